@@ -1,0 +1,183 @@
+"""The classifier's rules. The first that matches decides.
+
+They read lower-case words: `RequestsPerDay`, `requests_per_day` and `requests-per-day` all arrive
+as "requests per day", and links are gone. A false `quota` or `auth` benches a working member, so
+the narrow causes that look like them come first. Every gap in a pattern is bounded, which keeps
+matching linear.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+import re
+
+from .kinds import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Words and statuses that together mean one kind."""
+
+    kind: Kind
+    words: re.Pattern[str]
+    statuses: Collection[int | None] | None
+
+    def matches(self, text: str, status: int | None) -> bool:
+        """Tell whether this rule decides."""
+        return (self.statuses is None or status in self.statuses) and bool(self.words.search(text))
+
+
+def _rule(kind: Kind, *phrases: str, on: Collection[int | None] | None = None) -> Rule:
+    return Rule(kind, re.compile(rf"\b(?:{'|'.join(phrases)})"), on)
+
+
+_NO_STATUS = (None,)
+_SERVER = (None, *range(500, 600))
+_REFUSED = (None, 400, 401, 402, 403, 429)
+
+_SHORT = (
+    r"\b(?:per (?:\d{1,3} )?(?:min(?:ute)?|sec(?:ond)?|hour)s?|[rt]p[msh]|qp[ms]|hourly"
+    r"|concurren(?:t|cy)|(?:a|each|every) (?:minute|second))\b|/ ?(?:min(?:ute)?|sec(?:ond)?"
+    r"|hour)\b"
+)
+_LONG = (
+    r"\b(?:per (?:day|week|month)|daily|weekly|monthly|[rt]pd|for (?:today|the day)"
+    r"|calls / month)\b|/ ?day\b"
+)
+_LIMIT = r"\A(?=.*?\b(?:limit|quota|exceed|exhaust|too many|allowance|allocation|used up))"
+_MODEL = r"(?:model|voice|file|engine|deployment)s?\b"
+
+RULES = (
+    # One request is too big, however much it sounds like a limit.
+    _rule(
+        Kind.UNSUPPORTED,
+        r"(?:request|prompt|input|text|message|audio|string|payload|entity|file|image|body)s?"
+        r" (?:size )?(?:is |was |are )?too (?:long|large|big|short)",
+        r"context (?:length|size|window|limit)",
+        r"(?:larger|longer) than (?:the )?(?:max|limit)",
+        r"(?:token count|payload size|size|length|duration)\b.{0,30} exceeds? ",
+        r"exceeds? (?:the )?(?:\d+ ?mb|max(?:imum)? (?:allowed )?(?:length|size|duration))",
+        r"(?:max character|content size) limit",
+        r"requested(?: tokens)?\b.{0,20} exceeds? (?:the )?max",
+    ),
+    # One request, model or region is forbidden. The key is fine.
+    _rule(
+        Kind.UNSUPPORTED,
+        r"moderation\b(?! api| latest|s)|flagged (?:for|as|by)|guardrail",
+        r"content (?:filter|policy|management)|safety (?:system|filter|setting)|prohibited content",
+        r"blocked (?:due to|for|by) (?:safety|recitation|content)|recitation|data policy",
+        r"(?:country|countries|region|location|territory)\b.{0,40}\b(?:not (?:supported"
+        r"|available|allowed)|unsupported)",
+        r"(?:not (?:supported|available|allowed)|unavailable|unsupported)\b.{0,30}\b(?:country"
+        r"|countries|region|location)\b",
+        r"check your network settings|organi[sz]ation must be verified",
+        on=(None, 400, 401, 403, 404, 422, 451, 500),
+    ),
+    _rule(
+        Kind.UNSUPPORTED,
+        rf"(?:access|use|sample from|call)(?: to)?(?: the| this| that| requested)? {_MODEL}",
+        rf"{_MODEL}.{{0,80}}\b(?:is blocked|not (?:available|allowed|enabled|accessible)"
+        r"|requires? (?:a |an |terms)|only available|is gated|access denied)",
+        r"model (?:not found|permission|access)|not allowed to (?:generate|use)|gated (?:model"
+        r"|repo)",
+        on=(401, 403),
+    ),
+    # A limit of nothing never refills, whatever its period.
+    _rule(
+        Kind.QUOTA,
+        r"limit(?: value)?(?:\W{1,4}value)?[:'\" ]{1,4}0(?![\d.]\d|\d)",
+        on=(None, 403, 429),
+    ),
+    # The period of the limit: Google's list of broken limits, else the first one that is named.
+    _rule(Kind.QUOTA, r"per day per (?:project|user|model)|per model per day", on=_REFUSED),
+    _rule(Kind.QUOTA, rf"{_LIMIT}(?:(?!{_SHORT}).)*?(?:{_LONG})", on=_REFUSED),
+    _rule(Kind.CAPACITY, rf"{_LIMIT}.*?(?:{_SHORT})", on=(None, 400, 403, 429, 503)),
+    # Money, under any status.
+    _rule(
+        Kind.QUOTA,
+        r"(?:insufficient|not enough|out of|no more|no remaining) (?:\w+ )?(?:quota|credit"
+        r"|balance|fund)",
+        r"(?:credits?|balance|funds)\b.{0,30}\b(?:too low|depleted|exhausted|insufficient"
+        r"|used up|run out)",
+        r"(?:0|no) credits? (?:remaining|left)|used all (?:available|your) credits|any credits",
+        r"more credits|exceeded your (?:\w+ ){0,2}credits|payment required|in arrears|arrearage",
+        r"(?:spend(?:ing)?|billing(?: hard)?|credit|key) (?:limit|cap)\b",
+        r"budget\b.{0,20}\bexceeded|exceeded ?budget|over budget",
+        r"billing (?:is |account )?(?:not active|disabled|to be enabled)"
+        r"|trial (?:has )?(?:expired|ended)",
+    ),
+    # The credential itself, under any status.
+    _rule(
+        Kind.AUTH,
+        r"(?:invalid|incorrect|wrong|expired|revoked|missing|malformed|bad|no) (?:x |goog )*"
+        r"(?:api ?key|(?:api|access|auth|bearer|proxy server) token|subscription key|credentials"
+        r"|auth(?:entication)? credentials|authentication)",
+        r"(?:api ?key|(?:access|auth|bearer) token)\b.{0,25}\b"
+        r"(?:not valid|invalid|not found|expired|revoked|leaked|disabled|suspended|blocked)",
+        r"(?:account|organi[sz]ation|consumer)\b.{0,60}\b(?:has been|was|is) (?:suspended"
+        r"|deactivated|disabled|restricted)",
+    ),
+    # The network, also where a proxy or gRPC reports it as 503 or 401.
+    _rule(
+        Kind.TRANSIENT,
+        r"connection (?:error|reset|refused|closed|lost|aborted|attempts|termination|failed)",
+        r"(?:cannot|can't|could not|unable to|failed to) (?:connect|reach|resolve)"
+        r"|connect (?:call failed|error)",
+        r"timed? ?out|deadline (?:exceeded|expired)|disconnect|broken pipe|unexpected eof"
+        r"|socket (?:closed|hang)",
+        r"name resolution|dns|unreachable|no route to host|getting metadata|incomplete chunked",
+        on=(*_SERVER, 401),
+    ),
+    # A bot check or firewall page in front of the provider says nothing about the key.
+    _rule(Kind.TRANSIENT, r"doctype html|cloudflare|just a moment", on=(403,)),
+    # No period is named. A wait of hours means a spent allowance, one of seconds does not.
+    _rule(Kind.QUOTA, r"rate limit.{0,200}retry after \d{5,6} seconds", on=(None, 429)),
+    _rule(
+        Kind.CAPACITY,
+        r"(?:retry|try again) (?:in|after) [\d.]{1,16} ?(?:ms|s|sec|second)s?\b",
+        r"resource has been exhausted|resource exhausted\W{1,3}please try again",
+        on=(None, 429),
+    ),
+    _rule(Kind.QUOTA, r"exceed(?:ed|s) your (?:current )?quota|usage limit", on=_REFUSED),
+    _rule(
+        Kind.CAPACITY,
+        r"rate ?limit|too many requests|throttl|slow down",
+        r"overload|high (?:demand|traffic|load)|heavy (?:load|traffic)|(?:server|system"
+        r"|service) (?:is )?(?:too )?busy",
+        r"(?:at|over|insufficient|no) capacity|capacity exceeded|queue (?:is )?(?:full|exceeded)",
+        r"no (?:deployments?|slots?|providers?|instances?) (?:is |are )?available"
+        r"|loading model|currently loading",
+        on=(*_SERVER, 400, 403, 429, 498),
+    ),
+    _rule(Kind.QUOTA, r"(?<!disk )quota (?:\w+ ){0,3}(?:exceeded|exhausted|reached)", on=_REFUSED),
+    _rule(Kind.QUOTA, r"(?<!disk )quota\b|resource exhausted|billing", on=(None, 429)),
+    # Local servers answer 500 to a request that they can never serve.
+    _rule(Kind.UNSUPPORTED, r"not supported|unsupported|does not support", on=(None, 500)),
+    # The status alone.
+    _rule(Kind.QUOTA, "", on=(402,)),
+    _rule(Kind.CAPACITY, "", on=(429, 498, 503, 529)),
+    _rule(Kind.TRANSIENT, "", on=(408, 499, 500, 502, 504, *range(520, 528), 530)),
+    _rule(Kind.AUTH, "", on=(401, 403)),
+    _rule(Kind.UNSUPPORTED, "", on=(400, 404, 405, 410, 413, 415, 422, 451, 501)),
+    # The words for a status, where there is no status.
+    _rule(
+        Kind.AUTH,
+        r"unauthori[sz]ed|unauthenticated|authentication (?:error|failed)|403 forbidden",
+        on=_NO_STATUS,
+    ),
+    _rule(Kind.CAPACITY, r"(?:service|temporarily) unavailable", on=_NO_STATUS),
+    _rule(
+        Kind.TRANSIENT,
+        r"internal (?:server )?error|server (?:had an )?error|bad gateway|out of memory",
+        r"(?:runner|process)\b.{0,30}\b(?:terminated|stopped|crashed|no longer running)",
+        on=_NO_STATUS,
+    ),
+    _rule(
+        Kind.UNSUPPORTED,
+        rf"{_MODEL}.{{0,80}}\b(?:not found|does not exist|no longer|decommissioned|deprecated"
+        r"|retired)",
+        r"bad request|invalid (?:request|argument|parameter|value)|schema|no endpoints found",
+        r"structured (?:response|output)|issue with your request|requires more system memory"
+        r"|max output tokens",
+        on=_NO_STATUS,
+    ),
+)
