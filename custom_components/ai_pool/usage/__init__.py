@@ -1,0 +1,1 @@
+"""What members have used and how they fared. Only the ledger imports Home Assistant."""
