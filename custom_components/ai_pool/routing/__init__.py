@@ -1,0 +1,1 @@
+"""Who is asked, when, and who has the call."""
