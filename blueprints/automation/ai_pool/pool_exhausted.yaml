@@ -1,0 +1,61 @@
+blueprint:
+  name: AI Pool got no answer
+  description: >-
+    Tells you when no member of a pool could answer a call, then stays quiet for a while.
+  domain: automation
+  homeassistant:
+    min_version: 2026.10.0
+  input:
+    pool:
+      name: Pool
+      description: The pool to watch. Leave it empty to watch all of them.
+      default: ""
+      selector:
+        config_entry:
+          integration: ai_pool
+    quiet_period:
+      name: Quiet period
+      description: After a notification, no other is sent for this long.
+      default:
+        hours: 0
+        minutes: 30
+        seconds: 0
+      selector:
+        duration:
+    notify:
+      name: Notification
+      description: >-
+        What to do. `description` holds one sentence about the call, and `markdown` the same
+        sentence escaped for Markdown. The default shows a persistent notification.
+      default:
+        - action: persistent_notification.create
+          data:
+            title: AI Pool got no answer
+            message: "{{ markdown }}"
+            notification_id: "ai_pool_{{ trigger.event.data.entry_id }}"
+      selector:
+        action:
+
+mode: single
+max_exceeded: silent
+
+variables:
+  pool: !input pool
+
+triggers:
+  - trigger: event
+    event_type: ai_pool_exhausted
+
+conditions:
+  - condition: template
+    value_template: "{{ not pool or trigger.event.data.entry_id == pool }}"
+
+actions:
+  - variables:
+      description: "{{ trigger.event.data.description }}"
+      # Names come from users and providers, and must not become links, images or headings.
+      markdown: >-
+        {{ trigger.event.data.description
+           | regex_replace('([\\\\`*\\[\\]<>#~|&]|\\b_|_\\b|:(?=//))', '\\\\\\1') }}
+  - sequence: !input notify
+  - delay: !input quiet_period
