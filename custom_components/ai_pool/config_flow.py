@@ -1,5 +1,6 @@
 """Set up, configure and reconfigure a pool."""
 
+from abc import abstractmethod
 from typing import Any, override
 
 from homeassistant.config_entries import (
@@ -25,8 +26,9 @@ class _Pages(ConfigEntryBaseFlow):
     _draft: Draft
     _members_is_last: bool
 
+    @abstractmethod
     def _save(self) -> ConfigFlowResult:
-        raise NotImplementedError
+        """Store the draft and end the flow."""
 
     async def async_step_members(
         self, user_input: dict[str, Any] | None = None

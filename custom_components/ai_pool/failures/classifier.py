@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 import re
 
-from .evidence import collect
+from .evidence import Evidence, collect
 from .kinds import Kind, Verdict
-from .quotes import CallerWords
+from .quotes import GAP, CallerWords
 from .redaction import one_line, redact
 from .rules import RULES
 from .waits import stated_waits
@@ -13,6 +13,7 @@ from .waits import stated_waits
 # Providers attach waits of seconds to daily refusals, and refuse again when those have passed.
 _SHORTEST_QUOTA_WAIT = 300
 _MOST_TEXTS = 6
+_BENCHING = (Kind.QUOTA, Kind.AUTH)
 
 # Three digits are a status only where a status would stand.
 _STATUS = re.compile(
@@ -33,28 +34,32 @@ def judge(
     """Return the kind of an error, a message that is safe to show, and any stated wait."""
     evidence = collect(error)
     said, wrapped = (
-        [words.remove_from(text) for text in list(dict.fromkeys(texts))[:_MOST_TEXTS]]
+        list(dict.fromkeys(texts))[:_MOST_TEXTS]
         for texts in (evidence.body_messages, evidence.texts)
     )
-    prose = "\n".join(said + wrapped)
-
-    if evidence.broken_transport and evidence.status is None:
-        kind = Kind.TRANSIENT
-    else:
-        kind = _kind(f"{' '.join(evidence.codes)} {prose}", evidence.status or _status_in(prose))
+    cleared = [words.remove_from(text) for text in said + wrapped]
+    prose = "\n".join(cleared)
+    kind = _kind(evidence, prose)
+    if kind in _BENCHING and GAP in prose:
+        # What was taken out may have been the provider's own excuse, in words the caller also used.
+        fuller = "\n".join(words.remove_from(text, only_certain=True) for text in said + wrapped)
+        if (milder := _kind(evidence, fuller)) not in _BENCHING:
+            kind = milder
 
     shortest = _SHORTEST_QUOTA_WAIT if kind is Kind.QUOTA else float("-inf")
     wait = next((wait for wait in stated_waits(evidence, prose, now) if wait >= shortest), None)
-    message = _summary(evidence.status, said, wrapped)
+    message = _summary(evidence.status, cleared[: len(said)], cleared[len(said) :])
     return Verdict(kind, one_line(redact(message, known_secrets)), wait)
 
 
-def _status_in(text: str) -> int | None:
-    return int(match[1]) if (match := _STATUS.search(text)) else None
-
-
-def _kind(text: str, status: int | None) -> Kind:
-    text = "error " + _WORD_BREAK.sub(" ", _NOISE.sub(" ", text)).lower()
+def _kind(evidence: Evidence, prose: str) -> Kind:
+    if (status := evidence.status) is None:
+        if evidence.broken_transport:
+            return Kind.TRANSIENT
+        status = int(match[1]) if (match := _STATUS.search(prose)) else None
+    # The first word gives the rules that read only the status something to match.
+    text = f"error {' '.join(evidence.codes)} {_NOISE.sub(' ', prose)}"
+    text = _WORD_BREAK.sub(" ", text).lower()
     return next((rule.kind for rule in RULES if rule.matches(text, status)), Kind.UNKNOWN)
 
 

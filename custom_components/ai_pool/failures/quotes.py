@@ -6,7 +6,7 @@ import re
 
 GAP = "[…]"
 
-_RUN = 3
+_RUN, _CERTAIN_RUN = 3, 8
 _HEAD, _TAIL = 6000, 2000
 
 # Scripts written without spaces count one character as a word.
@@ -39,32 +39,43 @@ class CallerWords:
     def _vocabulary(self) -> frozenset[str]:
         return frozenset(self._all)
 
-    def remove_from(self, text: str) -> str:
-        """Return a bounded text with the whole of the words, and any run of them, taken out."""
+    def remove_from(self, text: str, *, only_certain: bool = False) -> str:
+        """Return a bounded text with the whole of the words, and any run of them, taken out.
+
+        A provider may use a short run by chance. `only_certain` leaves those in.
+        """
         if len(self._own) >= _RUN:
             text = text.replace(self._text, GAP)
         text = _ESCAPE.sub(_unescape, _clip(text))
         if not self._all:
             return text
-        pieces, position = [], 0
-        for start, end in self._runs(text):
-            if start >= position:
-                pieces += [text[position:start], GAP]
-            cut_off = _CUT_OFF.match(text, end)
-            position = max(position, cut_off.end() if cut_off else end)
-        return _QUOTATION.sub(self._hide_quotation, "".join(pieces) + text[position:])
-
-    def _runs(self, text: str) -> Iterator[tuple[int, int]]:
+        fewest = min(_CERTAIN_RUN, len(self._own)) if only_certain else 0
         found = list(_WORD.finditer(text))
-        words = [match[0].lower() for match in found]
-        runs = list(_windows(words))
-        quoted = set(runs).intersection(_windows(self._all))
-        whole = len(self._own)
-        for index, match in enumerate(found):
-            if index < len(runs) and runs[index] in quoted:
-                yield match.start(), found[index + _RUN - 1].end()
+        pieces, position = [], 0
+        for first, last in self._runs([match[0].lower() for match in found]):
+            if last - first + 1 >= fewest:
+                pieces += [text[position : found[first].start()], GAP]
+                position = (_CUT_OFF.match(text, found[last].end()) or found[last]).end()
+        text = "".join(pieces) + text[position:]
+        return text if only_certain else _QUOTATION.sub(self._hide_quotation, text)
+
+    def _runs(self, words: list[str]) -> list[list[int]]:
+        """Return the first and last index of each stretch of words that the caller also used."""
+        windows = list(_windows(words))
+        quoted = set(windows).intersection(_windows(self._all))
+        whole, runs = len(self._own), list[list[int]]()
+        for index in range(len(words)):
+            if index < len(windows) and windows[index] in quoted:
+                last = index + _RUN - 1
             elif 0 < whole < _RUN and words[index : index + whole] == self._own:
-                yield match.start(), found[index + whole - 1].end()
+                last = index + whole - 1
+            else:
+                continue
+            if runs and index <= runs[-1][1] + 1:
+                runs[-1][1] = max(runs[-1][1], last)
+            else:
+                runs.append([index, last])
+        return runs
 
     def _hide_quotation(self, match: re.Match[str]) -> str:
         words = _WORD.findall(match[1].lower())

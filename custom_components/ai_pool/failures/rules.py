@@ -94,7 +94,7 @@ RULES = (
     # Money, under any status.
     _rule(
         Kind.QUOTA,
-        r"(?:insufficient|not enough|out of|no more|no remaining) (?:\w+ )?(?:quota|credit"
+        r"(?:insufficient|not enough|out of|no more|no remaining) (?:\w+ ){0,2}(?:quota|credit"
         r"|balance|fund)",
         r"(?:credits?|balance|funds)\b.{0,30}\b(?:too low|depleted|exhausted|insufficient"
         r"|used up|run out)",

@@ -68,6 +68,7 @@ class Replay[T: Sized]:
         self._readers.append(reader)
         if self._ended:
             reader.source_ended()
+        self._consumed.set()  # If the buffer is already full, this reader has to hear of it.
         try:
             yield self._stream(reader)
         finally:

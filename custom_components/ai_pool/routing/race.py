@@ -168,11 +168,9 @@ class Race[T]:
         if other is not None:
             other.cancel()
         stragglers[attempt.member] = attempt
-        attempt.member.changed()
 
     def attempt_ended(self, attempt: Attempt[T]) -> None:
         """Take note, from whichever task or timer ended it."""
-        attempt.member.changed()
         if not attempt.muted:
             self.call.stirred.set()
             return

@@ -112,9 +112,10 @@ class Scorecard:
     def _count_rejection(self, attempt: Attempt[Any]) -> None:
         if attempt.trace.kind in REJECTIONS:
             attempt.member.usage.rejections += 1
-            attempt.member.changed()
 
     def _remember(self, outcome: Outcome) -> None:
+        for attempt in self._attempts:  # Those without a verdict have sent a request too.
+            attempt.member.changed()
         traces = [attempt.trace for attempt in self._attempts]
         self._pool.history.append(PastCall(moment().time, outcome, traces))
 
