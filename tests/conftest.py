@@ -1,0 +1,45 @@
+# The provider libraries build models that cannot be built while datetime is frozen.
+import google.genai  # noqa: F401
+from hypothesis import settings
+import ollama  # noqa: F401
+import openai  # noqa: F401
+import pytest
+
+import custom_components.ai_pool  # noqa: F401  The loader finds only what has been imported.
+from homeassistant.setup import async_setup_component
+from tools.providers import stand_in_providers
+
+from .common import Clock, Home
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+async def hass(hass, enable_custom_integrations, tmp_path):
+    """A Home Assistant in Berlin, with the four domains that can be pooled."""
+    hass.config.config_dir = str(tmp_path)
+    hass.config.media_dirs = {"local": str(tmp_path)}
+    await hass.config.async_update(time_zone="Europe/Berlin", internal_url="http://127.0.0.1:8123")
+    for domain in ("homeassistant", "conversation", "ai_task", "stt", "tts"):
+        assert await async_setup_component(hass, domain, {})
+    await hass.async_block_till_done()
+    return hass
+
+
+@pytest.fixture
+def clock(freezer):
+    """Frozen time at noon in Berlin. Name it before `hass`, whose timers must start under it."""
+    freezer.move_to("2027-03-10 11:00:00+00:00")
+    return Clock(freezer)
+
+
+@pytest.fixture
+def home(hass):
+    return Home(hass)
+
+
+@pytest.fixture
+async def providers(hass, socket_enabled):
+    async with stand_in_providers(hass) as providers:
+        yield providers

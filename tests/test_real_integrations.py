@@ -1,0 +1,161 @@
+"""Pools of the real Gemini, OpenAI, Ollama and Wyoming integrations, talking to stand-ins."""
+
+import asyncio
+
+import pytest
+
+from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
+from homeassistant.core import callback
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.setup import async_setup_component
+from tools.callers import RECORDING, Voice, converse, speak, speech, transcribe
+from tools.pools import make_pool
+from tools.providers import GEMINI, OLLAMA, OPENAI, WYOMING
+from tools.standins import Reply
+from tools.standins.script import PCM
+
+from .common import ask, until
+
+STATUSES = {
+    "quota": "exhausted",
+    "capacity": "cooling",
+    "transient": "healthy",
+    "auth": "disabled",
+    "unsupported": "healthy",
+}
+
+
+async def pool_of(hass, platform, *accounts, **options):
+    return await make_pool(hass, *(account.entities[platform] for account in accounts), **options)
+
+
+@pytest.mark.parametrize(
+    ("domain", "platform"),
+    [
+        (domain, platform)
+        for domain in (GEMINI, OPENAI, OLLAMA)
+        for platform in ("ai_task", "conversation")
+    ]
+    + [(domain, platform) for domain in (GEMINI, OPENAI) for platform in ("stt", "tts")],
+)
+async def test_each_refusal_has_its_kind_and_its_consequence(hass, providers, domain, platform):
+    accounts = [await providers.add(domain, name, [platform]) for name in [*STATUSES, "spare"]]
+    for account, kind in zip(accounts, STATUSES, strict=False):
+        account.script.script(Reply(refusal=kind))
+    pool = await pool_of(hass, platform, *accounts)
+
+    await (speak(pool) if platform == "tts" else ask(pool))
+    await hass.async_block_till_done()
+
+    assert [event["kind"] for event in pool.failovers] == list(STATUSES)
+    assert pool.statuses() == [*STATUSES.values(), "healthy"]
+    assert pool.state.attributes["last_member"] == accounts[-1].entities[platform]
+    assert {event["model"] for event in pool.failovers} == {"stand-in"}
+
+
+@pytest.mark.parametrize("domain", [GEMINI, OPENAI, OLLAMA])
+async def test_a_cut_answer_is_transient(hass, providers, domain):
+    cut, spare = [await providers.add(domain, name, ["conversation"]) for name in ("cut", "spare")]
+    cut.script.script(Reply(cut=True))
+    pool = await pool_of(hass, "conversation", cut, spare)
+    assert (await ask(pool), pool.failovers[0]["kind"]) == ("Hello from spare", "transient")
+
+
+@pytest.mark.parametrize("domain", [GEMINI, OPENAI, OLLAMA])
+async def test_one_provider_words_what_another_did_and_every_round_counts(
+    hass, providers, home, domain
+):
+    first = await providers.add(OLLAMA, "first", ["conversation"], llm_hass_api=["home"])
+    second = await providers.add(domain, "second", ["conversation"], llm_hass_api=["home"])
+    feed = Reply(tool=("feed", {}))
+    first.script.script(feed, Reply(refusal="quota"))
+    second.script.script(feed, Reply(text="Fed."))
+    pool = await pool_of(hass, "conversation", first, second)
+
+    turn = await converse(pool)
+    assert (speech(turn), speech(await converse(pool, "Thanks", turn))) == ("Fed.", "Fed.")
+    await hass.async_block_till_done()
+    assert home.done == ["feed"]
+    assert all("42 grams" in str(request) for request in second.script.requests)
+    for account in (first, second):
+        about = pool.about(account.entities["conversation"])
+        assert about["requests_today"] == len(account.script.requests)
+    tokens = about["input_tokens_today"], about["output_tokens_today"]
+    assert tokens == ((300, 21) if domain == GEMINI else (None, None))
+
+
+@pytest.mark.parametrize("domain", [GEMINI, OPENAI, WYOMING])
+async def test_after_silence_only_a_local_member_is_asked(hass, providers, domain):
+    quiet = await providers.add(domain, "quiet", ["stt"])
+    cloud, local = (
+        await providers.add(OPENAI, "cloud", ["stt"]),
+        await providers.add(WYOMING, "local"),
+    )
+    quiet.script.script(Reply(text=""))
+    pool = await pool_of(hass, "stt", quiet, cloud, local)
+
+    assert (await transcribe(pool)).text == "Hello from local"
+    assert (cloud.script.requests, local.script.requests, pool.failovers) == ([], [RECORDING], [])
+
+
+@pytest.mark.parametrize("domain", [GEMINI, OPENAI, OLLAMA])
+async def test_no_request_is_left_open(hass, providers, domain):
+    silent = await providers.add(domain, "silent", ["conversation"])
+    silent.script.script(Reply(silent=True))
+    pool = await pool_of(hass, "conversation", silent)
+    for end in (asyncio.Task.cancel, lambda _: hass.async_create_task(pool.reload())):
+        call = asyncio.create_task(ask(pool))
+        await until(lambda: silent.script.open_requests)
+        end(call)
+        await until(lambda: not silent.script.open_requests)
+    assert await call is None
+
+
+async def test_a_pipeline_with_every_first_member_dead_turns_the_light_on_once(hass, providers):
+    assert await async_setup_component(
+        hass, "input_boolean", {"input_boolean": {"light": {"name": "Light"}}}
+    )
+    async_expose_entity(hass, "conversation", "input_boolean.light", True)
+    switched = []
+    hass.bus.async_listen(
+        "call_service", callback(lambda event: switched.append(event.data["domain"]))
+    )
+    box, spare = [await providers.add(WYOMING, name) for name in ("box", "spare")]
+    llama, gemini = [
+        await providers.add(domain, domain, ["conversation"], llm_hass_api=["assist"])
+        for domain in (OLLAMA, GEMINI)
+    ]
+    for dead in (box, llama):
+        dead.script.script(Reply(silent=True))
+    spare.script.script(Reply(text="Let there be light"))
+    gemini.script.script(
+        Reply(tool=("intent__HassTurnOn", {"name": "Light"})), Reply(text="It is on.")
+    )
+    voice = Voice(
+        hass,
+        ears=await pool_of(hass, "stt", box, spare, timeout=2),
+        agent=await pool_of(hass, "conversation", llama, gemini, timeout=2),
+        mouth=await pool_of(hass, "tts", box, spare, timeout=2),
+    )
+
+    assert (await voice.run(RECORDING)).endswith(PCM)
+
+    assert (hass.states.get("input_boolean.light").state, switched.count("input_boolean")) == (
+        "on",
+        1,
+    )
+    assert spare.script.requests[-1]["text"] == "It is on."
+    assert (len(box.script.requests), len(llama.script.requests)) == (2, 1)
+
+
+async def test_an_error_never_quotes_the_key_or_the_text(hass, providers):
+    account = await providers.add(OPENAI, "open-sesame", ["tts"])
+    entity = hass.data["tts"].get_entity(account.entities["tts"])
+
+    async def refuse(message, *args, **kwargs):
+        raise HomeAssistantError(f"Key open_sesame may not say '{message}'")
+
+    entity.async_get_tts_audio = refuse
+    pool = await pool_of(hass, "tts", account)
+    await ask(pool)
+    assert pool.about(entity)["last_error"] == "Key [hidden] may not say '[…]'"

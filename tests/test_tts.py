@@ -1,0 +1,151 @@
+import asyncio
+import shutil
+import struct
+
+import pytest
+
+from homeassistant.components import tts
+from homeassistant.components.tts.helper import get_engine_instance
+from homeassistant.exceptions import HomeAssistantError
+from tools.callers import audio_stream, speak, stream_of
+from tools.stubs import READ, READ_ALL, SILENT, WAV_HEADER, Speaker
+
+from .common import BROKEN, pool_of, settle
+
+
+def speaker(name, *steps, voices=(), **defaults):
+    defaults |= {"voice": voices[0]} if voices else {}
+    options = {"_attr_default_options": defaults, "_attr_supported_options": list(defaults)}
+    return Speaker(name, *steps, voices=voices, **options)
+
+
+async def test_audio_leaves_before_the_text_has_ended(hass):
+    pool = await pool_of(hass, member := Speaker("a", (WAV_HEADER, READ, b"one", READ_ALL, b"two")))
+    heard, chunks = asyncio.Event(), []
+
+    async def text():
+        yield "Good "
+        await heard.wait()
+        yield "morning"
+
+    async for chunk in audio_stream(pool, text()):
+        chunks.append(chunk)
+        heard.set()
+    assert chunks == [WAV_HEADER + b"one", b"two"]
+    assert pool.about(member)["input_chars_today"] == len("Good morning")
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [(READ, BROKEN), (WAV_HEADER[:9], WAV_HEADER[9:], BROKEN), (WAV_HEADER, READ_ALL), (READ_ALL,)],
+)
+async def test_until_the_first_audio_the_next_member_takes_over_with_all_the_text(hass, moves):
+    pool = await pool_of(hass, Speaker("a", moves), second := Speaker("b"))
+    assert await speak(pool, stream_of(["Good ", "morning"])) == WAV_HEADER + b"b"
+    assert (second.read, len(pool.failovers)) == (["Good ", "morning"], 1)
+
+
+async def test_no_audio_is_the_right_answer_to_no_words(hass):
+    pool = await pool_of(hass, Speaker("a", (READ_ALL, WAV_HEADER)), second := Speaker("b"))
+    assert (await speak(pool, "..."), second.asked) == (WAV_HEADER, [])
+
+
+async def test_after_the_first_audio_a_failure_is_the_callers(hass):
+    pool = await pool_of(hass, Speaker("a", (WAV_HEADER, b"one", BROKEN)), second := Speaker("b"))
+    with pytest.raises(HomeAssistantError, match=r"Pool answered: a \(transient\)"):
+        await speak(pool)
+    assert (second.asked, pool.failovers, len(pool.exhaustions)) == ([], [], 1)
+
+
+async def test_the_deadline_does_not_run_while_the_member_waits_for_text(clock, hass):
+    async def slowly():
+        yield "Good "
+        await asyncio.sleep(100)
+        yield "morning"
+
+    pool = await pool_of(hass, Speaker("a", (READ_ALL, WAV_HEADER, *(b"a", 20) * 3)))
+    assert await clock.time(speak(pool, slowly())) == (WAV_HEADER + b"aaa", 160)
+
+
+async def test_broken_text_is_the_callers_error(hass):
+    async def broken():
+        yield "Good "
+        raise LookupError
+
+    pool = await pool_of(hass, Speaker("a"))
+    with pytest.raises(LookupError):
+        await speak(pool, broken())
+    assert pool.exhaustions == []
+
+
+@pytest.mark.parametrize("moves", [(SILENT,), (WAV_HEADER, b"one", SILENT)])
+async def test_a_listener_that_leaves_ends_the_attempt(hass, moves):
+    pool = await pool_of(hass, member := Speaker("a", moves))
+
+    async def listen():
+        request = tts.TTSAudioRequest("en-US", {}, stream_of(["Hello"]))
+        response = await get_engine_instance(hass, pool.entity_id).async_stream_tts_audio(request)
+        async for _ in response.data_gen:
+            pass
+
+    call = asyncio.create_task(listen())
+    await settle()
+    assert member.running == 1
+    call.cancel()
+    await settle()
+    assert (member.running, pool.failures(member)) == (0, {})
+
+
+async def test_each_member_gets_its_own_defaults_and_a_voice_that_it_knows(hass):
+    members = [
+        speaker("a", BROKEN, voices=("amy", "ann"), speed=1),
+        speaker("b", BROKEN, voices=("bea", "bob"), pitch=5),
+        speaker("c", BROKEN, voice="unlisted"),
+        speaker("d", voices=("dan",)),
+    ]
+    pool = await pool_of(
+        hass, *members, limits=[{"voice": "amy"}, {"voice": "bob"}], early_start=False
+    )
+    await speak(pool, voice="ann", speed=2)
+    assert [member.asked[0].options for member in members] == [
+        {"voice": "ann", "speed": 2},
+        {"voice": "bob", "pitch": 5},
+        {"voice": "unlisted"},
+        {"voice": "dan"},
+    ]
+    await speak(pool, voice="cloned")
+    assert [member.asked[1].options["voice"] for member in members] == [
+        "amy",
+        "bob",
+        "cloned",
+        "dan",
+    ]
+
+
+async def test_languages_and_voices_are_those_of_the_members(hass):
+    german = Speaker("b", voices=("bernd",), _attr_supported_languages=["de_DE", "en-GB"])
+    pool = await pool_of(hass, english := Speaker("a", voices=("amy",)), german)
+    engine = get_engine_instance(hass, pool.entity_id)
+    assert (pool.state.name, engine.default_language) == ("Pool", "en-US")
+    assert [voice.voice_id for voice in engine.async_get_supported_voices("en-US")] == [
+        "amy",
+        "bernd",
+    ]
+    assert (await speak(pool, "Hallo", "de_DE"), english.asked) == (WAV_HEADER + b"b", [])
+
+
+async def test_cached_speech_is_not_routed(hass):
+    pool = await pool_of(hass, member := Speaker("a"))
+    media = tts.generate_media_source_id(
+        hass, "Hello", pool.entity_id, options={"preferred_format": "wav"}, cache=False
+    )
+    for _ in range(2):
+        assert await tts.async_get_media_source_audio(hass, media) == ("wav", WAV_HEADER + b"a")
+    assert len(member.asked) == 1
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="Home Assistant converts with ffmpeg")
+async def test_the_sample_rate_asked_for_survives_failover(hass):
+    second = Speaker("b", (READ_ALL, WAV_HEADER, bytes(3200)))
+    pool = await pool_of(hass, speaker("a", BROKEN, preferred_sample_rate=22050), second)
+    assert struct.unpack_from("<I", await speak(pool, preferred_sample_rate=48000), 24) == (48000,)

@@ -1,0 +1,105 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from custom_components.ai_pool.usage.allowance import GEMINI, quota_returns
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.util import dt as dt_util
+from tests.common import BUSY, SPENT, ask, ask_often, pool_of
+from tools.stubs import Tasker
+
+BERLIN = ZoneInfo("Europe/Berlin")
+
+
+def cooling_for(pool, member):
+    until = datetime.fromisoformat(pool.about(member)["cooldown_until"])
+    return round((until - dt_util.utcnow()).total_seconds())
+
+
+async def test_a_cooldown_doubles_to_eight_times_until_a_success(clock, hass):
+    pool = await pool_of(
+        hass, busy := Tasker("a", *[BUSY] * 5, "a", BUSY), Tasker("b"), cooldown=10
+    )
+    for seconds in (10, 20, 40, 80, 80):
+        await ask(pool)
+        assert cooling_for(pool, busy) == seconds
+        await clock.advance(seconds + 0.1)
+        assert pool.statuses()[0] == "healthy"
+    assert await ask_often(pool, 2) == ["a", "b"]
+    assert cooling_for(pool, busy) == 10
+
+
+async def test_a_refusal_during_a_cooldown_does_not_double_it(clock, hass):
+    pool = await pool_of(hass, busy := Tasker("a", BUSY))
+    await ask_often(pool, 3)
+    assert cooling_for(pool, busy) == 60
+
+
+@pytest.mark.parametrize(("stated", "seconds"), [("25s", 25), ("10ms", 1), ("5h", 3600)])
+async def test_a_stated_wait_replaces_the_cooldown_within_bounds(clock, hass, stated, seconds):
+    busy = Tasker("a", HomeAssistantError(f"Overloaded, try again in {stated}"))
+    await ask(pool := await pool_of(hass, busy))
+    assert cooling_for(pool, busy) == seconds
+
+
+async def test_requests_leave_the_minute_one_by_one(clock, hass):
+    pool = await pool_of(hass, member := Tasker("a"), limits=[{"rpm_limit": 2}])
+    await ask(pool)
+    await clock.advance(30)
+    await ask(pool)
+    seen = []
+    for _ in range(3):
+        await clock.advance(29)
+        seen.append((pool.about(member)["requests_last_minute"], *pool.statuses()))
+    assert seen == [(2, "throttled"), (1, "healthy"), (0, "healthy")]
+
+
+async def test_the_day_rolls_at_local_midnight(clock, hass):
+    spent, limited = Tasker("a", SPENT), Tasker("b")
+    pool = await pool_of(hass, spent, limited, limits=[{}, {"daily_limit": 1}])
+    await ask(pool)
+    until = {pool.about(member)["exhausted_until"] for member in (spent, limited)}
+    assert until == {"2027-03-11T00:00:00+01:00"}
+
+    clock.freezer.tick(12 * 3600 - 10)
+    await clock.advance(5)
+    assert pool.statuses() == ["exhausted", "exhausted"]
+    await clock.advance(6)
+    assert pool.statuses() == ["healthy", "healthy"]
+    assert (pool.failures(spent), pool.sensor("fallback_rate").state) == ({}, "unknown")
+
+
+async def test_a_clock_set_back_forgets_no_count_and_stretches_no_wait(clock, hass):
+    busy, limited = Tasker("a", BUSY), Tasker("b")
+    pool = await pool_of(hass, busy, limited, limits=[{}, {"rpm_limit": 1}])
+    await ask(pool)
+
+    clock.freezer.move_to("2026-01-01 11:00:00+00:00")
+    await hass.config.async_update(time_zone="Europe/Berlin")
+    await clock.advance(0)
+    assert (pool.statuses(), pool.about(limited)["requests_today"]) == (["cooling", "throttled"], 1)
+    await clock.advance(61)
+    assert pool.statuses() == ["healthy", "healthy"]
+    clock.freezer.tick(86400)
+    await clock.advance(1)
+    assert pool.about(limited)["requests_today"] == 0
+
+
+@pytest.mark.parametrize(
+    ("refused", "wait", "provider", "model", "back"),
+    [
+        ("01-10T03:00", None, GEMINI, "flash", "01-10T09:00"),
+        ("03-20T03:00", None, GEMINI, "flash", "03-20T08:00"),
+        ("01-10T15:00", None, GEMINI, "flash", "01-11T00:00"),
+        ("01-10T15:00", 7200, GEMINI, "flash", "01-10T17:00"),
+        ("01-10T00:30", None, "open_router", "small:free", "01-10T01:00"),
+        ("01-10T00:30", None, "open_router", "small", "01-11T00:00"),
+        ("03-28T01:00", 10**7, None, None, "03-29T00:00"),
+    ],
+)
+def test_a_spent_quota_returns_at_the_first_reset(refused, wait, provider, model, back):
+    def at(time):
+        return datetime.fromisoformat(f"2027-{time}").replace(tzinfo=BERLIN).timestamp()
+
+    assert quota_returns(at(refused), BERLIN, wait, provider, model) == at(back)
