@@ -1,0 +1,1 @@
+"""A Home Assistant to try the integration in, with stand-ins for its providers."""

@@ -1,0 +1,107 @@
+"""The demo's accounts and pools, and a round of calls through them."""
+
+import asyncio
+from dataclasses import dataclass
+
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import entity_registry as er
+
+from ..callers import converse, generate, speak, transcribe
+from ..pools import Pool, make_pool
+from ..providers import GEMINI, OLLAMA, OPENAI, WYOMING, Account, Providers
+from ..standins import Reply
+
+GEMINI_QUOTA = 4
+CALLS = 9
+_SLEEPS_AT = 6
+
+
+@dataclass
+class Scene:
+    """Four pools. Gemini runs out of quota, and the box in the attic goes silent."""
+
+    pools: list[Pool]
+    accounts: dict[str, Account]
+
+    async def play(self) -> bool:
+        """Call each pool, print who answered and why, and tell whether every call was answered."""
+        answered = True
+        for pool in self.pools:
+            print(f"\n{pool.entry.title} ({pool.entity_id})")
+            box = self.accounts[
+                "Attic box" if pool.state.domain == "conversation" else "Attic voice"
+            ]
+            for number in range(CALLS):
+                box.script.script(Reply(silent=_SLEEPS_AT <= number < CALLS - 1))
+                answered &= await _call(pool, number + 1)
+        return answered
+
+
+async def set_up(hass: HomeAssistant, providers: Providers) -> Scene:
+    llm = ["ai_task", "conversation"]
+    accounts = {
+        title: await providers.add(domain, title, platforms, **settings)
+        for title, domain, platforms, settings in (
+            ("Gemini", GEMINI, llm, {"chat_model": "flash-stand-in"}),
+            ("OpenAI", OPENAI, [*llm, "stt", "tts"], {}),
+            ("Attic box", OLLAMA, llm, {}),
+            ("Attic voice", WYOMING, [], {}),
+        )
+    }
+    accounts["Gemini"].script.quota = GEMINI_QUOTA
+    free, paid = {"daily_limit": 20}, {"daily_limit": 100, "standby": True}
+    lineups = {
+        ("Camera", "ai_task"): {"Gemini": free, "Attic box": {}, "OpenAI": paid},
+        ("Assistant", "conversation"): {
+            "Attic box": {},
+            "Gemini": free,
+            "OpenAI": paid | {"standby": False},
+        },
+        ("Ears", "stt"): {"Attic voice": {}, "OpenAI": {"daily_limit": 100}},
+        ("Voice", "tts"): {"Attic voice": {}, "OpenAI": {"daily_limit": 100}},
+    }
+    pools = []
+    for (name, domain), lineup in lineups.items():
+        members = (accounts[title].entities[domain] for title in lineup)
+        pool = await make_pool(hass, *members, name=name, limits=lineup.values())
+        for sensor in pool.registered("sensor"):
+            er.async_get(hass).async_update_entity(sensor.entity_id, disabled_by=None)
+        await pool.reload()
+        pools.append(pool)
+    return Scene(pools, accounts)
+
+
+async def _call(pool: Pool, number: int) -> bool:
+    before, failovers = dict(pool.problem.attributes), len(pool.failovers)
+    began = pool.hass.loop.time()
+    try:
+        match pool.state.domain:
+            case "ai_task":
+                answered = bool(await generate(pool))
+            case "conversation":
+                answered = (await converse(pool)).response.error_code is None
+            case "stt":
+                answered = bool((await transcribe(pool)).text)
+            case _:
+                answered = bool(await speak(pool))
+    except HomeAssistantError:
+        answered = False
+    seconds = pool.hass.loop.time() - began
+    await asyncio.sleep(0.05)
+    if not answered:
+        print(f"  {number}. nobody answered")
+        return False
+
+    winner = pool.state.attributes["last_member"]
+    failed = {event["member"]: event["kind"] for event in pool.failovers[failovers:]}
+    reasons = []
+    for member, status in before.items():
+        if member == winner:
+            break
+        why = "was silent, so the next started early" if status == "healthy" else f"is {status}"
+        why = f"failed ({failed[member]})" if member in failed else why
+        reasons.append(f"{pool.hass.states.get(member).name} {why}")
+    name = pool.hass.states.get(winner).name
+    print(f"  {number}. {name} in {seconds:.2f} s: {'; '.join(reasons) or 'first in line'}")
+    return True
