@@ -1,0 +1,1 @@
+"""Benchmarks. They are not tests: they print figures, and say whether each target is met."""

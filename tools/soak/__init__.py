@@ -1,0 +1,1 @@
+"""Faults under load. Too slow for the tests."""

@@ -1,0 +1,107 @@
+"""Many calls at once through flaky members: none is lost, and the pool's memory stays flat."""
+
+import asyncio
+from functools import partial
+import gc
+import random
+import time
+import tracemalloc
+
+from homeassistant.exceptions import HomeAssistantError
+
+from ..callers import converse, generate, speak, speech, transcribe
+from ..house import open_house
+from ..pools import Pool, make_pool
+from ..report import table
+from ..stubs import READ, SILENT, STUBS
+
+CALLS, AT_ONCE, MEMBERS, LAPS = 10_000, 100, 12, 5
+_ALLOWED_GROWTH = 100_000
+
+
+async def _answered(pool: Pool) -> bool:
+    try:
+        match pool.state.domain:
+            case "ai_task":
+                return (await generate(pool)).startswith("m")
+            case "conversation":
+                return speech(await converse(pool)).startswith("m")
+            case "stt":
+                return (await transcribe(pool)).text is not None
+            case _:
+                return b"m" in await speak(pool)
+    except HomeAssistantError:
+        return False
+
+
+def _held_by_pools() -> int:
+    """Return the live bytes that the integration's own lines allocated."""
+    gc.collect()
+    ours = [tracemalloc.Filter(True, "*/custom_components/ai_pool/*")]
+    return sum(trace.size for trace in tracemalloc.take_snapshot().filter_traces(ours).traces)
+
+
+async def _run(domain: str) -> tuple[list[object], bool]:
+    dice = random.Random(domain)
+    failures = [HomeAssistantError(f"Error code: {status}") for status in (500, 500, 503, 404)]
+
+    def flaky(good: object) -> tuple[object, ...]:
+        wait, luck = dice.expovariate(100), dice.random()
+        if luck < 0.002:
+            return (SILENT,)
+        if luck < 0.2:
+            return wait, *[READ] * (domain in ("stt", "tts")), dice.choice(failures)
+        return wait, *(good if isinstance(good, tuple) else (good,))
+
+    async def caller(calls: int) -> int:
+        return sum([await _answered(pool) for _ in range(calls)])
+
+    async with open_house() as hass:
+        members = [await STUBS[domain](f"m{n}").join(hass) for n in range(MEMBERS)]
+        for member in members:
+            member.next_step = partial(flaky, member.next_step())
+        pool = await make_pool(hass, *members, strategy="round_robin", cooldown=1, timeout=5)
+        tracemalloc.start()
+        answered, held, began = 0, [], time.perf_counter()
+        for _ in range(LAPS):
+            answered += sum(
+                await asyncio.gather(*(caller(CALLS // LAPS // AT_ONCE) for _ in range(AT_ONCE)))
+            )
+            await asyncio.sleep(5.5)  # Overtaken attempts reach their deadline.
+            pool.failovers.clear()
+            # Home Assistant keeps each call's chat log for five minutes.
+            for name in ("conversation_chat_logs", "chat_session"):
+                hass.data.get(name, {}).clear()
+            held.append(_held_by_pools())
+        tracemalloc.stop()
+        sent = sum(len(member.asked) for member in members)
+        counted = sum(pool.about(member)["requests_today"] for member in members)
+        running = sum(member.running for member in members)
+    row = [
+        domain,
+        answered,
+        sent,
+        counted,
+        running,
+        f"{held[0] // 1000} kB",
+        f"{held[-1] // 1000} kB",
+    ]
+    row.append(f"{time.perf_counter() - began:.0f} s")
+    flat = held[-1] - held[0] < _ALLOWED_GROWTH
+    return row, answered == CALLS and sent == counted and not running and flat
+
+
+async def load() -> bool:
+    results = [await _run(domain) for domain in STUBS]
+    heading = [
+        "Pool",
+        "Answered",
+        "Sent",
+        "Counted",
+        "Left running",
+        "Memory at 2,000",
+        "at 10,000",
+        "Took",
+    ]
+    table(heading, (row for row, _ in results))
+    return all(met for _, met in results)
