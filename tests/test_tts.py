@@ -1,4 +1,6 @@
 import asyncio
+from contextlib import nullcontext
+import logging
 import shutil
 import struct
 
@@ -76,6 +78,26 @@ async def test_broken_text_is_the_callers_error(hass):
     with pytest.raises(LookupError):
         await speak(pool, broken())
     assert pool.exhaustions == []
+
+
+def complain():
+    logging.getLogger("custom_components.some_member").warning("Unexpected disconnection")
+
+
+@pytest.mark.parametrize(
+    ("moves", "failures"),
+    [
+        ((READ, WAV_HEADER, b"one"), {"transient": 1}),
+        ((READ_ALL, WAV_HEADER, b"one", complain), {"transient": 1}),
+        ((READ_ALL, complain, WAV_HEADER, b"one"), {}),
+    ],
+)
+async def test_speech_whose_server_went_away_is_not_taken_for_whole(hass, moves, failures):
+    pool = await pool_of(hass, member := Speaker("a", moves))
+    with pytest.raises(HomeAssistantError) if failures else nullcontext():
+        await speak(pool, stream_of(["Good ", "morning"]))
+    await settle()
+    assert pool.failures(member) == failures
 
 
 @pytest.mark.parametrize("moves", [(SILENT,), (WAV_HEADER, b"one", SILENT)])

@@ -48,6 +48,10 @@ class Replay[T: Sized]:
         """Tell whether a new reader would get everything."""
         return self._first == 0
 
+    def left_midway(self, reader: Reader[T]) -> bool:
+        """Tell whether a reader has had some of the source, but not all that there will be."""
+        return reader.position > 0 and (reader.position < self._count or not self._ended)
+
     @contextmanager
     def flowing(self, pool: PoolCoordinator, call: Call[Any]) -> Iterator[None]:
         """Read the source in a task of its own.

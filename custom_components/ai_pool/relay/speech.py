@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, override
 
 from homeassistant.components import tts
 
+from ..failures.kinds import Kind
 from ..failures.logged import overhear
 from ..failures.quotes import CallerWords
 from ..languages import own_tag
@@ -103,7 +104,7 @@ class Speech(Call[None]):
 
     @override
     async def ask(self, attempt: Attempt[None]) -> None:
-        with self.text.read_by(_Script(attempt)) as text, overhear() as logged:
+        with self.text.read_by(script := _Script(attempt)) as text, overhear() as logged:
             extension, audio = await self._start(attempt.member, text)
             held = b""
             async with aclosing(audio):
@@ -114,14 +115,18 @@ class Speech(Call[None]):
                             continue
                     await attempt.take_floor(audio)
                     self._pass_on(extension, chunk)
+                    logged.error = logged.complaint = None
+        hass = self._pool.hass
         if attempt.spoke:
-            return
-        if not held or any(char.isalnum() for piece in self.text.chunks.values() for char in piece):
-            raise logged.error or MemberFailed(
-                logged.complaint or sentence(self._pool.hass, "no_audio")
-            )
-        await attempt.take_floor()  # There was nothing to say.
-        self._pass_on(extension, held)
+            # Wyoming ends its stream as usual when its server goes away.
+            if logged.error or logged.complaint or self.text.left_midway(script):
+                cause = logged.complaint or sentence(hass, "cut_short")
+                raise logged.error or MemberFailed(cause, Kind.TRANSIENT)
+        elif not held or any(char.isalnum() for char in "".join(self.text.chunks.values())):
+            raise logged.error or MemberFailed(logged.complaint or sentence(hass, "no_audio"))
+        else:  # There was nothing to say.
+            await attempt.take_floor()
+            self._pass_on(extension, held)
 
     async def _start(
         self, member: Member, text: AsyncGenerator[str]
