@@ -149,3 +149,12 @@ async def test_reconfigure_walks_both_pages(hass):
 def pool_reconfigure(pool):
     context = {"source": "reconfigure", "entry_id": pool.entry.entry_id}
     return pool.hass.config_entries.flow.async_init("ai_pool", context=context)
+
+
+async def test_members_of_the_same_name_can_be_told_apart(hass):
+    pool = await pool_of(hass, *(Tasker(key, _attr_name="Gemini") for key in "ab"), Tasker("c"))
+    assert (await open_options(pool, "limits"))["description_placeholders"] == {
+        "member_1": "Gemini (ai_task.a)",
+        "member_2": "Gemini (ai_task.b)",
+        "member_3": "c",
+    }

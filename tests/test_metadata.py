@@ -85,7 +85,7 @@ async def test_sensors_and_their_attributes_are_translated(hass):
     assert set(ICONS["entity"]["sensor"]) == plain
 
     about = (await pool_of(hass, member := Tasker("a"))).about(member)
-    own = set(about) - {"friendly_name", "state_class", "unit_of_measurement"}
+    own = set(about) - {"friendly_name", "state_class"}
     assert set(texts["calls"]["state_attributes"]) == own | {f"failures_{kind}" for kind in Kind}
     assert set(texts["calls"]["state_attributes"]["status"]["state"]) == set(Status)
 

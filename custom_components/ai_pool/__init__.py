@@ -35,9 +35,10 @@ async def async_setup_entry(hass: HomeAssistant, entry: PoolConfigEntry) -> bool
         ledger = Ledger(hass, entry.entry_id)
         await ledger.async_load()
 
-    entry.runtime_data = pool = hass.data[POOLS][entry.entry_id] = PoolCoordinator(
-        hass, entry, ledger
-    )
+    entry.runtime_data = pool = PoolCoordinator(hass, entry, ledger)
+    hass.data[POOLS][entry.entry_id] = pool
+    if previous:
+        pool.history = previous.history
     Watcher(pool).start()
     pool.start()
     entry.async_on_unload(pool.stop)

@@ -16,7 +16,7 @@ from homeassistant.core import callback
 
 from .const import CONF_MEMBERS, CONF_POOL_TYPE, DOMAIN, PoolType
 from .draft import Draft, FormError
-from .forms import USER_FORM, limits_form, members_form, slot
+from .forms import USER_FORM, limits_form, members_form, section_titles
 from .settings import PoolSettings
 
 
@@ -65,7 +65,7 @@ class _Pages(ConfigEntryBaseFlow):
         return self.async_show_form(
             step_id="limits",
             data_schema=self.add_suggested_values_to_schema(form, user_input) if errors else form,
-            description_placeholders={slot(n): member.name for n, member in enumerate(members, 1)},
+            description_placeholders=section_titles(members),
             errors=errors,
             last_step=True,
         )

@@ -53,12 +53,12 @@ class PoolCoordinator(DataUpdateCoordinator[Update]):
         self.ledger = ledger
         ledger.keep_only(settings.key for settings in self.settings.members)
         self.members = [Member(self, m, ledger.members[m.key]) for m in self.settings.members]
+        self.by_key = {member.settings.key: member for member in self.members}
         self.lineup = Lineup(self.settings.strategy, self.members)
         self.issues = Issues(hass, entry)
         self.statuses: dict[Member, Status] = {}
         self.stragglers: dict[Member, Attempt[Any]] = {}
         self.history: deque[PastCall] = deque(maxlen=PAST_CALLS)
-        self.last_member: Member | None = None
         self.running = False
         self.read_offers: Callable[[], None] | None = None
         """Set by the pool entity, which knows what members of its domain can offer."""

@@ -116,7 +116,8 @@ class FrontEntity(PoolEntity):
 
     @override
     def _read(self) -> object:
-        member = self.coordinator.last_member
+        pool = self.coordinator
+        member = pool.by_key.get(pool.ledger.last_member or "")
         self._attr_extra_state_attributes = {"last_member": member and member.settings.entity_id}
         return self.available, self._attr_extra_state_attributes, self.supported_features
 

@@ -70,6 +70,15 @@ def slot(number: int) -> str:
     return f"member_{number}"
 
 
+def section_titles(members: list[MemberSettings]) -> dict[str, str]:
+    """Return each section's title. Two keys of one provider have the same name by default."""
+    names = [member.name for member in members]
+    return {
+        slot(number): name if names.count(name) == 1 else f"{name} ({member.entity_id})"
+        for number, (name, member) in enumerate(zip(names, members, strict=True), 1)
+    }
+
+
 def members_form(hass: HomeAssistant, pool_type: PoolType, settings: PoolSettings) -> vol.Schema:
     """Return the members and policy form, filled in."""
     pools = [

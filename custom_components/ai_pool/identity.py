@@ -30,9 +30,8 @@ class Identity:
         """Return what its provider counts requests by, if that is known."""
         if self.account is None or self.model is None:
             return None
-        return self.account.entry_id, FREE_MODELS if self.model.endswith(
-            FREE_MODELS
-        ) else self.model
+        is_free = self.model.endswith(FREE_MODELS)
+        return self.account.entry_id, FREE_MODELS if is_free else self.model
 
     @property
     def secrets(self) -> list[str]:

@@ -130,6 +130,11 @@ class Member:
             usage.disabled = True
             self.pool.ledger.save_soon(at_once=True)
 
+    def readmit(self) -> None:
+        """Ask it again, now that its key or model may have been fixed."""
+        self.usage.readmit()
+        self.changed()
+
     def reset(self, *, clear_counters: bool = False) -> None:
         """Clear every mark of this member and its sharers."""
         for sharer in self.sharers:

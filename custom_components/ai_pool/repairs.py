@@ -38,10 +38,7 @@ class MemberRepairFlow(RepairsFlow):
                 description_placeholders=issue.translation_placeholders,
             )
         if self._issue_data["cause"] == Cause.DISABLED:
-            for member in entry.runtime_data.members:
-                if member.settings.key == self._issue_data["key"]:
-                    member.usage.readmit()
-                    member.changed()
+            entry.runtime_data.by_key[self._issue_data["key"]].readmit()
             return self.async_create_entry(data={})
         # An abort leaves the repair in place until the members really have changed.
         options = self.hass.config_entries.options

@@ -115,5 +115,4 @@ class Watcher:
         if (account := self._accounts.get(entry.entry_id)) and account.renewed(entry):
             for member in self._pool.members:
                 if member.identity.account is entry:
-                    member.usage.readmit()
-                    member.changed()
+                    member.readmit()

@@ -30,6 +30,7 @@ async def test_a_restart_keeps_everything_and_a_reload_readmits(clock, hass):
 
     await pool.reload()
     assert pool.statuses() == ["exhausted", "cooling", "healthy", "healthy"]
+    assert pool.state.attributes["last_member"] == "ai_task.d"
 
 
 async def test_steady_traffic_is_written_every_ten_seconds(clock, hass, hass_storage):

@@ -9,8 +9,10 @@ from pathlib import Path
 import signal
 import sys
 import tempfile
+from unittest.mock import patch
 
 from homeassistant import block_async_io
+from homeassistant.components import brands
 from homeassistant.core import HomeAssistant
 
 from ..house import ROOT, open_house
@@ -36,7 +38,9 @@ async def open_demo(
     async with open_house(config_dir, **options) as hass, stand_in_providers(hass) as providers:
         if port:
             await frontend.add_owner(hass)
-        yield hass, await set_up(hass, providers)
+        # The logos of other integrations would come from the internet.
+        with patch.object(brands, "BRANDS_CDN_URL", f"http://{HOST}:{port}/no-logos"):
+            yield hass, await set_up(hass, providers)
 
 
 async def main(config_dir: Path, port: int | None) -> int:

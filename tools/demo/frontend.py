@@ -15,6 +15,7 @@ COMPONENTS = (
     "frontend",
     "automation",
     "blueprint",
+    "brands",
     "history",
     "logbook",
     "persistent_notification",

@@ -2,10 +2,11 @@
 
 import asyncio
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity import Entity
 
 from ..callers import converse, generate, speak, transcribe
 from ..pools import Pool, make_pool
@@ -15,6 +16,7 @@ from ..standins import Reply
 GEMINI_QUOTA = 4
 CALLS = 9
 _SLEEPS_AT = 6
+_DELAYS = {"Gemini": 0.2, "OpenAI": 0.3, "Attic box": 0.12, "Attic voice": 0.08}
 
 
 @dataclass
@@ -29,11 +31,10 @@ class Scene:
         answered = True
         for pool in self.pools:
             print(f"\n{pool.entry.title} ({pool.entity_id})")
-            box = self.accounts[
-                "Attic box" if pool.state.domain == "conversation" else "Attic voice"
-            ]
+            box = "Attic box" if pool.state.domain == "conversation" else "Attic voice"
             for number in range(CALLS):
-                box.script.script(Reply(silent=_SLEEPS_AT <= number < CALLS - 1))
+                asleep = _SLEEPS_AT <= number < CALLS - 1
+                self.accounts[box].script.script(Reply(delay=_DELAYS[box], silent=asleep))
                 answered &= await _call(pool, number + 1)
         return answered
 
@@ -49,12 +50,15 @@ async def set_up(hass: HomeAssistant, providers: Providers) -> Scene:
             ("Attic voice", WYOMING, [], {}),
         )
     }
+    for title, account in accounts.items():
+        account.script.script(Reply(delay=_DELAYS[title]))
     accounts["Gemini"].script.quota = GEMINI_QUOTA
     free, paid = {"daily_limit": 20}, {"daily_limit": 100, "standby": True}
+    attic = {"only_when": "input_boolean.attic_power"}
     lineups = {
-        ("Camera", "ai_task"): {"Gemini": free, "Attic box": {}, "OpenAI": paid},
+        ("Camera", "ai_task"): {"Gemini": free, "Attic box": attic, "OpenAI": paid},
         ("Assistant", "conversation"): {
-            "Attic box": {},
+            "Attic box": attic,
             "Gemini": free,
             "OpenAI": paid | {"standby": False},
         },
@@ -64,11 +68,8 @@ async def set_up(hass: HomeAssistant, providers: Providers) -> Scene:
     pools = []
     for (name, domain), lineup in lineups.items():
         members = (accounts[title].entities[domain] for title in lineup)
-        pool = await make_pool(hass, *members, name=name, limits=lineup.values())
-        for sensor in pool.registered("sensor"):
-            er.async_get(hass).async_update_entity(sensor.entity_id, disabled_by=None)
-        await pool.reload()
-        pools.append(pool)
+        with patch.object(Entity, "entity_registry_enabled_default", True):  # Latency too.
+            pools.append(await make_pool(hass, *members, name=name, limits=lineup.values()))
     return Scene(pools, accounts)
 
 

@@ -89,7 +89,7 @@ class Scorecard:
         day.calls += 1
         day.fallbacks += len(attempts) > 1 and winner is not attempts[0]
         if source is not None:
-            pool.last_member = source.member
+            pool.ledger.last_member = source.member.settings.key
         self.moved_on(except_last=winner is None)
         if winner is not None:
             self._answered = True

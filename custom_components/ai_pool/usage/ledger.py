@@ -54,6 +54,7 @@ _USAGE = _record(
     offer={str: [vol.Any(str, int)]},
 )
 _LAYOUT = vol.Schema({vol.Required("pool"): object, vol.Required("members"): dict}, extra=True)
+_KEY = vol.Schema(vol.Maybe(str))
 
 
 class Ledger:
@@ -62,6 +63,8 @@ class Ledger:
     def __init__(self, hass: HomeAssistant, entry_id: str) -> None:
         self.day = PoolDay()
         self.members: dict[str, Usage] = {}
+        self.last_member: str | None = None
+        """The key of the member whose reply the last caller got."""
         self._store = Store[dict[str, Any]](
             hass, STORE_VERSION, f"{DOMAIN}.{entry_id}", atomic_writes=True
         )
@@ -77,6 +80,7 @@ class Ledger:
             LOGGER.warning("Could not read %s, so its counts start again", self._store.key)
             return
         self.day = self._read(_POOL_DAY, stored["pool"]) or PoolDay()
+        self.last_member = self._read(_KEY, stored.get("last_member"))
         for key, record in stored["members"].items():
             self.members[key] = self._read(_USAGE, record) or Usage()
 
@@ -111,4 +115,4 @@ class Ledger:
     def _snapshot(self) -> dict[str, Any]:
         self._save_pending = False
         members = {key: asdict(usage) for key, usage in self.members.items()}
-        return {"pool": asdict(self.day), "members": members}
+        return {"pool": asdict(self.day), "members": members, "last_member": self.last_member}
