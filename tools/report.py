@@ -19,11 +19,15 @@ def table(heading: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
-def run_parts(description: str | None, parts: Mapping[str, Part]) -> int:
+def run_parts(
+    description: str | None, parts: Mapping[str, Part], prepare: Callable[[], None] = lambda: None
+) -> int:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("parts", nargs="*", choices=list(parts), help="by default, all of them")
     chosen = parser.parse_args().parts or parts
-    logging.disable(logging.CRITICAL)  # Members fail on purpose.
+    prepare()
+    # Members fail on purpose. Their records are still made, because a speech pool reads them.
+    logging.getLogger().addHandler(logging.NullHandler())
     print(
         f"Home Assistant {__version__}, Python {platform.python_version()},"
         f" {platform.machine()}, {os.cpu_count()} cores"

@@ -4,7 +4,6 @@ import asyncio
 from functools import partial
 import gc
 import random
-import time
 import tracemalloc
 
 from homeassistant.exceptions import HomeAssistantError
@@ -62,46 +61,30 @@ async def _run(domain: str) -> tuple[list[object], bool]:
             member.next_step = partial(flaky, member.next_step())
         pool = await make_pool(hass, *members, strategy="round_robin", cooldown=1, timeout=5)
         tracemalloc.start()
-        answered, held, began = 0, [], time.perf_counter()
+        answered, sent, held = 0, 0, []
         for _ in range(LAPS):
             answered += sum(
                 await asyncio.gather(*(caller(CALLS // LAPS // AT_ONCE) for _ in range(AT_ONCE)))
             )
             await asyncio.sleep(5.5)  # Overtaken attempts reach their deadline.
             pool.failovers.clear()
+            for member in members:
+                sent += len(member.asked)
+                member.asked.clear()
             # Home Assistant keeps each call's chat log for five minutes.
             for name in ("conversation_chat_logs", "chat_session"):
                 hass.data.get(name, {}).clear()
             held.append(_held_by_pools())
         tracemalloc.stop()
-        sent = sum(len(member.asked) for member in members)
         counted = sum(pool.about(member)["requests_today"] for member in members)
         running = sum(member.running for member in members)
-    row = [
-        domain,
-        answered,
-        sent,
-        counted,
-        running,
-        f"{held[0] // 1000} kB",
-        f"{held[-1] // 1000} kB",
-    ]
-    row.append(f"{time.perf_counter() - began:.0f} s")
+    row = [domain, answered, sent, counted, running, ", ".join(str(size // 1000) for size in held)]
     flat = held[-1] - held[0] < _ALLOWED_GROWTH
     return row, answered == CALLS and sent == counted and not running and flat
 
 
 async def load() -> bool:
     results = [await _run(domain) for domain in STUBS]
-    heading = [
-        "Pool",
-        "Answered",
-        "Sent",
-        "Counted",
-        "Left running",
-        "Memory at 2,000",
-        "at 10,000",
-        "Took",
-    ]
+    heading = ["Pool", "Answered", "Sent", "Counted", "Left running", "kB held, each 2,000 calls"]
     table(heading, (row for row, _ in results))
     return all(met for _, met in results)
