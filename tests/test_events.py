@@ -20,6 +20,7 @@ async def test_both_events_and_how_the_logbook_reads_them(hass):
     await ask(pool)
 
     common = {"entry_id": pool.entry.entry_id, "pool": "Brain", "pool_type": "ai_task"}
+    common["entity_id"] = pool.entity_id
     assert failovers[0].context is context
     assert failovers[0].data == common | {
         "member": "ai_task.a",

@@ -9,7 +9,6 @@ from homeassistant.components.logbook import (
     LOGBOOK_ENTRY_NAME,
 )
 from homeassistant.core import Event, HomeAssistant, callback
-from homeassistant.helpers import entity_registry as er
 
 from .const import DOMAIN, EVENT_EXHAUSTED, EVENT_FAILOVER
 from .texts import sentence
@@ -31,12 +30,11 @@ def async_describe_events(
             message = sentence(hass, "logbook_failover", member=member, kind=data["kind"])
         else:
             message = sentence(hass, "logbook_exhausted", attempts=str(data["attempts"]))
-        entry = {LOGBOOK_ENTRY_NAME: data["pool"], LOGBOOK_ENTRY_MESSAGE: message}
-        if pool := er.async_get(hass).async_get_entity_id(
-            data["pool_type"], DOMAIN, data["entry_id"]
-        ):
-            entry[LOGBOOK_ENTRY_ENTITY_ID] = pool
-        return entry
+        return {
+            LOGBOOK_ENTRY_NAME: data["pool"],
+            LOGBOOK_ENTRY_MESSAGE: message,
+            LOGBOOK_ENTRY_ENTITY_ID: data.get("entity_id"),
+        }
 
     async_describe_event(DOMAIN, EVENT_FAILOVER, describe)
     async_describe_event(DOMAIN, EVENT_EXHAUSTED, describe)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..const import EVENT_EXHAUSTED, EVENT_FAILOVER, LOGGER
+from homeassistant.helpers import entity_registry as er
+
+from ..const import DOMAIN, EVENT_EXHAUSTED, EVENT_FAILOVER, LOGGER
 from ..failures.kinds import Kind
 from ..failures.redaction import one_line, redact
 from ..member import REJECTIONS, moment
@@ -136,11 +138,13 @@ class Scorecard:
         return sentence(hass, key, pool=self._pool.config_entry.title, request=request, **details)
 
     def _fire(self, event_type: str, description: str, **data: Any) -> None:
-        entry = self._pool.config_entry
+        hass, entry, pool_type = self._pool.hass, self._pool.config_entry, self._pool.pool_type
         data |= {
             "entry_id": entry.entry_id,
+            # The logbook finds an entity's events by this.
+            "entity_id": er.async_get(hass).async_get_entity_id(pool_type, DOMAIN, entry.entry_id),
             "pool": entry.title,
-            "pool_type": self._pool.pool_type.value,
+            "pool_type": pool_type.value,
             "description": description,
         }
-        self._pool.hass.bus.async_fire(event_type, data, context=self._call.context)
+        hass.bus.async_fire(event_type, data, context=self._call.context)
