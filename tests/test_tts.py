@@ -80,6 +80,19 @@ async def test_broken_text_is_the_callers_error(hass):
     assert pool.exhaustions == []
 
 
+async def test_a_member_that_speaks_while_the_text_streams_still_learns_its_pace(clock, hass):
+    async def slow_text():
+        yield "Good "
+        await asyncio.sleep(2)
+        yield "morning"
+
+    first = Speaker("a", *[(READ, 0.25, WAV_HEADER, b"a", READ_ALL)] * 5, SILENT)
+    pool = await pool_of(hass, first, Speaker("b"))
+    for _ in range(5):
+        await clock.time(speak(pool, slow_text()))
+    assert await clock.time(speak(pool)) == (WAV_HEADER + b"b", 3.2 * 0.25)
+
+
 def complain():
     logging.getLogger("custom_components.some_member").warning("Unexpected disconnection")
 

@@ -123,8 +123,9 @@ class Attempt[T]:
             self.deadline.restart()
         if not self.spoke:
             self.spoke = True
-            since = self._input_ended if self._timing.shortest_head_start else None
-            self.member.pace.heard(now, None if since is None else now - since)
+            # Output that comes before the input has ended took at most this long.
+            seconds = now - (self.began if self._input_ended is None else self._input_ended)
+            self.member.pace.heard(now, seconds if self._timing.shortest_head_start else None)
 
     async def take_floor(self, source: AsyncIterator[Any] | None = None) -> None:
         """Note a piece of output, and wait until this attempt alone may have an effect.
