@@ -6,6 +6,8 @@ import gc
 import random
 import tracemalloc
 
+from homeassistant.components.tts.const import DATA_TTS_MANAGER
+from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..callers import converse, generate, speak, speech, transcribe
@@ -33,9 +35,17 @@ async def _answered(pool: Pool) -> bool:
         return False
 
 
-def _held_by_pools() -> int:
+async def _held_by_pools(hass: HomeAssistant) -> int:
     """Return the live bytes that the integration's own lines allocated."""
-    gc.collect()
+    # Home Assistant keeps each call's chat log and audio for five minutes.
+    speech_manager = hass.data[DATA_TTS_MANAGER]
+    for cache in (speech_manager.mem_cache, speech_manager.token_to_stream):
+        cache.clear()
+    for name in ("conversation_chat_logs", "chat_session"):
+        hass.data.get(name, {}).clear()
+    for _ in range(2):  # A half-read stream is freed only after the loop has closed it.
+        gc.collect()
+        await asyncio.sleep(0.1)
     ours = [tracemalloc.Filter(True, "*/custom_components/ai_pool/*")]
     return sum(trace.size for trace in tracemalloc.take_snapshot().filter_traces(ours).traces)
 
@@ -71,10 +81,7 @@ async def _run(domain: str) -> tuple[list[object], bool]:
             for member in members:
                 sent += len(member.asked)
                 member.asked.clear()
-            # Home Assistant keeps each call's chat log for five minutes.
-            for name in ("conversation_chat_logs", "chat_session"):
-                hass.data.get(name, {}).clear()
-            held.append(_held_by_pools())
+            held.append(await _held_by_pools(hass))
         tracemalloc.stop()
         counted = sum(pool.about(member)["requests_today"] for member in members)
         running = sum(member.running for member in members)
