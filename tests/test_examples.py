@@ -1,0 +1,105 @@
+"""The docs' examples, the blueprint and the dashboard do what the docs say."""
+
+import re
+import shutil
+
+import pytest
+from pytest_homeassistant_custom_component.common import async_mock_service
+
+from homeassistant.helpers.template import Template
+from homeassistant.setup import async_setup_component
+from homeassistant.util.yaml import load_yaml_dict, parse_yaml
+from tools.stubs import Agent, Tasker
+
+from .common import BROKEN, ROOT, SPENT, ask, pool_of
+
+BLOCKS = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/examples.md").read_text(), re.DOTALL)
+HOSTILE = "![x](http://a.example) <b>{{ 1 }}|"
+
+
+@pytest.fixture
+async def automate(hass, tmp_path):
+    shutil.copytree(ROOT / "blueprints", tmp_path / "blueprints")
+
+    async def automate(*automations):
+        assert await async_setup_component(hass, "automation", {"automation": list(automations)})
+        await hass.async_block_till_done()
+        assert [s.state for s in hass.states.async_all("automation")] == ["on"] * len(automations)
+
+    yield automate
+    await hass.services.async_call("automation", "turn_off", {"entity_id": "all"}, blocking=True)
+
+
+async def test_every_example_runs(clock, hass, automate):
+    members = Tasker("a", SPENT), Tasker("b", "Ding dong", SPENT)
+    camera = await pool_of(hass, *members, name="Camera")
+    sent = async_mock_service(hass, "notify", "send_message")
+    await automate(*map(parse_yaml, BLOCKS))
+
+    hass.states.async_set("binary_sensor.doorbell", "on")
+    await clock.advance(1)
+    await ask(camera)
+    await clock.advance(601)
+    no_answer = "Camera got no answer to the task “Porch” from b (quota), a (quota)."
+    assert sorted(call.data["message"] for call in sent) == [
+        no_answer,
+        no_answer,
+        "Camera moved on with the task “Doorbell” after a failed (quota).",
+        "Camera moved on with the task “Porch” after b failed (quota).",
+        "Ding dong",
+        "a is exhausted. b is exhausted.",
+    ]
+
+    hass.states.async_set("input_button.topped_up", "pressed")
+    await clock.advance(1)
+    assert camera.statuses() == ["healthy", "healthy"]
+    assert all(s.attributes["last_triggered"] for s in hass.states.async_all("automation"))
+
+
+async def test_the_blueprint_watches_one_pool_keeps_quiet_and_escapes(clock, hass, automate):
+    watched = await pool_of(hass, Tasker("a", BROKEN), name=HOSTILE)
+    other = await pool_of(hass, Tasker("b", BROKEN))
+    shown = async_mock_service(hass, "persistent_notification", "create")
+    given = {"pool": watched.entry.entry_id}
+    await automate({"use_blueprint": {"path": "ai_pool/pool_exhausted.yaml", "input": given}})
+
+    counts = []
+    for pool, seconds in ((other, 1), (watched, 1790), (watched, 20), (watched, 1)):
+        await ask(pool)
+        await clock.advance(seconds)
+        counts.append(len(shown))
+    assert counts == [0, 1, 1, 2]
+    assert shown[0].data["message"].startswith(r"!\[x\](http\://a.example) \<b\>{{ 1 }}\| got no")
+
+
+async def test_the_dashboard_finds_every_pool_and_shows_names_as_text(hass):
+    members = Tasker("z", SPENT), Tasker("a", _attr_name=HOSTILE)
+    await ask(await pool_of(hass, *members, name="Camera", limits=[{"daily_limit": 20}]))
+    await pool_of(hass, gone := Agent("gone"), name="Assistant")
+    await gone.async_remove(force_remove=True)
+    await hass.async_block_till_done()
+
+    (view,) = load_yaml_dict(ROOT / "dashboards/ai_pool.yaml")["views"]
+    tasks, agents, ears, voices = (
+        Template(card["content"], hass).async_render({"config": card}, strict=True)
+        for section in view["sections"]
+        for card in section["cards"]
+    )
+    escaped = r"\!\[x\]\(http\:\/\/a\.example\) \<b\>\{\{ 1 \}\}\|"
+    assert f"Serving: **{escaped}**\nFallback rate: **100 %**" in tasks
+    assert re.sub("<font.*</font> ", "", tasks).splitlines()[-2:] == [
+        "| z | exhausted | 0 | 0 of 20 | \N{EN DASH} |",
+        f"| {escaped} | healthy | 1 | \N{EN DASH} | \N{EN DASH} |",
+    ]
+    assert "No regular member is healthy" in agents
+    assert (ears, voices) == ("", "")
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                assert anchor in [heading.replace(" ", "-") for heading in headings], page.name
