@@ -80,6 +80,13 @@ async def test_one_damaged_record_costs_the_others_nothing(hass, hass_storage, d
     assert pool.statuses() == ["healthy", "cooling", "disabled", "healthy"]
 
 
+async def test_a_store_that_names_no_last_member_opens_whole(hass, hass_storage):
+    pool, _ = await troubled_pool(hass)
+    await restart(pool, lambda: hass_storage[key(pool)]["data"].pop("last_member"))
+    assert pool.statuses() == ["exhausted", "cooling", "disabled", "healthy"]
+    assert pool.state.attributes["last_member"] is None
+
+
 async def test_removing_a_pool_removes_its_store_for_good(clock, hass, hass_storage):
     pool, _ = await troubled_pool(hass)
     await clock.advance(11)
