@@ -1,5 +1,4 @@
 import asyncio
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,9 +7,8 @@ from custom_components.ai_pool.sharing import POOLS
 from homeassistant.components import ai_task
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import llm
-from tools.callers import converse, generate, speak, speech, transcribe
+from tools.callers import answer_of, settle
 from tools.pools import make_pool
-from tools.stubs import WAV_HEADER
 
 ROOT = Path(__file__).parents[1]
 INTEGRATION = ROOT / "custom_components/ai_pool"
@@ -24,14 +22,6 @@ UNABLE = HomeAssistantError("Error code: 404")
 needs_evaluation = pytest.mark.skipif(
     "EVALUATE" not in ai_task.AITaskEntityFeature.__members__, reason="Since 2026.11"
 )
-
-
-async def settle():
-    """Run the loop until nothing is ready, without waiting for tasks that sleep."""
-    loop = asyncio.get_running_loop()
-    await asyncio.sleep(0)
-    while loop._ready:  # noqa: ASYNC110
-        await asyncio.sleep(0)
 
 
 async def until(condition):
@@ -106,19 +96,8 @@ async def pool_of(hass, *members, **options):
 
 
 async def ask(pool):
-    """Make one call of the pool's type. Return the stub's words, or None if nobody answered."""
-    words = None
-    with suppress(HomeAssistantError):
-        match pool.entity_id.partition(".")[0]:
-            case "ai_task":
-                words = await generate(pool)
-            case "conversation":
-                result = await converse(pool)
-                words = None if result.response.error_code else speech(result)
-            case "stt":
-                words = (await transcribe(pool)).text
-            case "tts":
-                words = (await speak(pool)).removeprefix(WAV_HEADER).decode()
+    """Make one call, and let the pool write its sensors."""
+    words = await answer_of(pool)
     await asyncio.sleep(0)
     return words
 

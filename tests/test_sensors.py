@@ -1,10 +1,10 @@
 from pytest_homeassistant_custom_component.common import async_capture_events
 
 from homeassistant.helpers import entity_registry as er
-from tools.callers import generate
+from tools.callers import generate, settle
 from tools.stubs import Tasker
 
-from .common import BUSY, LOCKED, SPENT, UNABLE, ask, ask_often, pool_of, settle
+from .common import BUSY, LOCKED, SPENT, UNABLE, ask, ask_often, pool_of
 
 
 async def test_the_calls_sensor(clock, hass):

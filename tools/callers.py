@@ -1,13 +1,17 @@
 """Call an entity as automations, pipelines and media players do."""
 
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
 from homeassistant.components import assist_pipeline, conversation, stt, tts
 from homeassistant.components.assist_pipeline import PipelineEvent, PipelineStage
 from homeassistant.core import Context, HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import chat_session
+
+from .stubs import WAV_HEADER
 
 RECORDING = bytes(range(256)) * 25
 """A fifth of a second."""
@@ -79,6 +83,35 @@ async def speak(target: Any, text: Any = "Good morning", *args: Any, **options: 
     return b"".join([chunk async for chunk in audio_stream(target, text, *args, **options)])
 
 
+async def answer_of(target: Any) -> str | None:
+    """Make one call of the target's type. Return the answer as text, or None if there was none."""
+    try:
+        match target.entity_id.partition(".")[0]:
+            case "ai_task":
+                return await generate(target)
+            case "conversation":
+                result = await converse(target)
+                return None if result.response.error_code else speech(result)
+            case "stt":
+                return (await transcribe(target)).text
+            case _:  # A stub's audio is its words.
+                return (await speak(target)).removeprefix(WAV_HEADER).decode("latin-1")
+    except HomeAssistantError:
+        return None
+
+
+async def settle() -> None:
+    """Run the loop until nothing is ready, without waiting for tasks that sleep."""
+    loop = asyncio.get_running_loop()
+    await asyncio.sleep(0)
+    while loop._ready:  # noqa: ASYNC110
+        await asyncio.sleep(0)
+
+
+def _words_in(event: PipelineEvent) -> str:
+    return (event.data or {}).get("chat_log_delta", {}).get("content") or ""
+
+
 class Voice:
     """An Assist pipeline from its first given stage to its last."""
 
@@ -104,11 +137,18 @@ class Voice:
     @property
     def streamed(self) -> str:
         """The words that have reached the pipeline so far."""
-        deltas = [(event.data or {}).get("chat_log_delta", {}) for event in self.events]
-        return "".join(delta.get("content") or "" for delta in deltas)
+        return "".join(map(_words_in, self.events))
 
-    async def run(self, said: str | bytes = "Feed the cat") -> bytes:
+    async def run(
+        self, said: str | bytes = "Feed the cat", on_words: Callable[[], None] = lambda: None
+    ) -> bytes:
         """Run it once, and return the audio of its answer if it has a mouth."""
+
+        def note(event: PipelineEvent) -> None:
+            self.events.append(event)
+            if _words_in(event):
+                on_words()
+
         self.events.clear()
         context = Context()
         run = assist_pipeline.PipelineRun(
@@ -117,7 +157,7 @@ class Voice:
             self._pipeline,
             self._stages[0],
             self._stages[-1],
-            self.events.append,
+            note,
             tts_audio_output={"preferred_format": "wav"},
             audio_settings=assist_pipeline.AudioSettings(is_vad_enabled=False),
         )

@@ -9,8 +9,8 @@ from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import intent, llm
 from homeassistant.setup import async_setup_component
-from tests.common import BROKEN, pool_of, settle
-from tools.callers import converse, speech
+from tests.common import BROKEN, pool_of
+from tools.callers import converse, settle, speech
 from tools.stubs import SILENT, Agent, OpaqueAgent, Tasker, Use
 
 FEED, LOOK, SWITCH_OFF = Use("feed"), Use("look"), Use("switch_off")

@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from tests.common import BROKEN, BUSY, ask, ask_often, pool_of, settle
+from tests.common import BROKEN, BUSY, ask, ask_often, pool_of
+from tools.callers import settle
 from tools.stubs import READ_ALL, SILENT, STUBS, Agent, Listener, Tasker
 
 

@@ -10,8 +10,8 @@ from unittest.mock import patch
 import pytest
 
 from homeassistant.util import dt as dt_util
-from tests.common import BROKEN, BUSY, LOCKED, SPENT, UNABLE, pool_of, settle
-from tools.callers import converse, speech
+from tests.common import BROKEN, BUSY, LOCKED, SPENT, UNABLE, pool_of
+from tools.callers import converse, settle, speech
 from tools.stubs import SILENT, Agent, Use
 
 DEADLINE = 20

@@ -1,13 +1,12 @@
 """The time that a pool adds to a call of an instant, in-process member."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from statistics import median
 import time
 from typing import Any
 
-from ..callers import Voice, generate, speak, transcribe
+from ..callers import Voice, generate, settle, speak, transcribe
 from ..house import open_house
 from ..pools import make_pool
 from ..report import table
@@ -59,15 +58,13 @@ INTERFACES = [
 
 async def added(interface: Interface, member: Any, pool: Any, given: Any) -> tuple[float, float]:
     """Return the median seconds added until the call returns, and until the loop has settled."""
-    loop, times = asyncio.get_running_loop(), {member: [], pool: []}
+    times = {member: [], pool: []}
     for _ in range(WARM_UP + CALLS):
         for target, seen in times.items():
             began = time.perf_counter()
             await interface.call(target, given)
             returned = time.perf_counter()
-            await asyncio.sleep(0)
-            while loop._ready:  # noqa: ASYNC110
-                await asyncio.sleep(0)
+            await settle()
             seen.append((returned - began, time.perf_counter() - began))
     direct, pooled = (
         list(map(median, zip(*seen[WARM_UP:], strict=True))) for seen in times.values()

@@ -36,15 +36,8 @@ class _Relay:
         self.lags.append(time.perf_counter() - self.sent[len(self.lags)])
 
     async def words(self, target: Any, member: Agent) -> None:
-        class Events(list[Any]):
-            def append(_, event: Any) -> None:  # noqa: N805
-                if (event.data or {}).get("chat_log_delta", {}).get("content"):
-                    self.receive()
-
         member.script((PAUSE, self.send, "word ") * PIECES)
-        voice = Voice(target.hass, agent=target)
-        voice.events = Events()
-        await voice.run()
+        await Voice(target.hass, agent=target).run(on_words=self.receive)
 
     async def audio_out(self, target: Any, member: Speaker) -> None:
         member.script((PAUSE, self.send, WAV_HEADER + b"audio") * PIECES)

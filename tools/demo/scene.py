@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from homeassistant.core import HomeAssistant
-from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.entity import Entity
 
-from ..callers import converse, generate, speak, transcribe
+from ..callers import answer_of
 from ..pools import Pool, make_pool
 from ..providers import GEMINI, OLLAMA, OPENAI, WYOMING, Account, Providers
 from ..standins import Reply
@@ -76,18 +75,7 @@ async def set_up(hass: HomeAssistant, providers: Providers) -> Scene:
 async def _call(pool: Pool, number: int) -> bool:
     before, failovers = dict(pool.problem.attributes), len(pool.failovers)
     began = pool.hass.loop.time()
-    try:
-        match pool.state.domain:
-            case "ai_task":
-                answered = bool(await generate(pool))
-            case "conversation":
-                answered = (await converse(pool)).response.error_code is None
-            case "stt":
-                answered = bool((await transcribe(pool)).text)
-            case _:
-                answered = bool(await speak(pool))
-    except HomeAssistantError:
-        answered = False
+    answered = await answer_of(pool)
     seconds = pool.hass.loop.time() - began
     await asyncio.sleep(0.05)
     if not answered:

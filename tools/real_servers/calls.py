@@ -68,16 +68,9 @@ async def hear(pool: Pool, disturb: Disturb, recording: bytes) -> str:
 
 
 async def answer(pool: Pool, disturb: Disturb, _recording: bytes) -> str:
-    class Events(list):
-        def append(self, event: object) -> None:
-            super().append(event)
-            if voice.streamed:
-                disturb("during")
-
     voice = Voice(pool.hass, agent=pool)
-    voice.events = Events()
     asyncio.get_running_loop().call_later(0.02, disturb, "before")
-    await voice.run(QUESTION)
+    await voice.run(QUESTION, on_words=lambda: disturb("during"))
     response = voice.event("intent-end")["intent_output"]["response"]
     if response["response_type"] == "error":
         return "error"

@@ -10,29 +10,14 @@ from homeassistant.components.tts.const import DATA_TTS_MANAGER
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
-from ..callers import converse, generate, speak, speech, transcribe
+from ..callers import answer_of
 from ..house import open_house
-from ..pools import Pool, make_pool
+from ..pools import make_pool
 from ..report import table
 from ..stubs import READ, SILENT, STUBS
 
 CALLS, AT_ONCE, MEMBERS, LAPS = 10_000, 100, 12, 5
 _ALLOWED_GROWTH = 100_000
-
-
-async def _answered(pool: Pool) -> bool:
-    try:
-        match pool.state.domain:
-            case "ai_task":
-                return (await generate(pool)).startswith("m")
-            case "conversation":
-                return speech(await converse(pool)).startswith("m")
-            case "stt":
-                return (await transcribe(pool)).text is not None
-            case _:
-                return b"m" in await speak(pool)
-    except HomeAssistantError:
-        return False
 
 
 async def _held_by_pools(hass: HomeAssistant) -> int:
@@ -63,7 +48,7 @@ async def _run(domain: str) -> tuple[list[object], bool]:
         return wait, *(good if isinstance(good, tuple) else (good,))
 
     async def caller(calls: int) -> int:
-        return sum([await _answered(pool) for _ in range(calls)])
+        return sum([(await answer_of(pool) or "").startswith("m") for _ in range(calls)])
 
     async with open_house() as hass:
         members = [await STUBS[domain](f"m{n}").join(hass) for n in range(MEMBERS)]
