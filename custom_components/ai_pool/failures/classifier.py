@@ -1,10 +1,9 @@
 """Judge a failure."""
 
-from collections.abc import Iterable
 import re
 
 from .evidence import Evidence, collect
-from .kinds import Kind, Verdict
+from .kinds import Kind, Origin, Verdict
 from .quotes import GAP, CallerWords
 from .redaction import one_line, redact
 from .rules import RULES
@@ -13,6 +12,7 @@ from .waits import stated_waits
 # Providers attach waits of seconds to daily refusals, and refuse again when those have passed.
 _SHORTEST_QUOTA_WAIT = 300
 _MOST_TEXTS = 6
+_UNKNOWN_ORIGIN = Origin()
 _BENCHING = (Kind.QUOTA, Kind.AUTH)
 
 # Three digits are a status only where a status would stand.
@@ -29,7 +29,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_-]+")
 
 
 def judge(
-    error: BaseException, words: CallerWords, now: float, known_secrets: Iterable[str] = ()
+    error: BaseException, words: CallerWords, now: float, origin: Origin = _UNKNOWN_ORIGIN
 ) -> Verdict:
     """Return the kind of an error, a message that is safe to show, and any stated wait."""
     evidence = collect(error)
@@ -46,10 +46,24 @@ def judge(
         if (milder := _kind(evidence, fuller)) not in _BENCHING:
             kind = milder
 
+    if kind is Kind.AUTH and not origin.has_key:
+        kind = Kind.TRANSIENT
+
     shortest = _SHORTEST_QUOTA_WAIT if kind is Kind.QUOTA else float("-inf")
     wait = next((wait for wait in stated_waits(evidence, prose, now) if wait >= shortest), None)
     message = _summary(evidence.status, cleared[: len(said)], cleared[len(said) :])
-    return Verdict(kind, one_line(redact(message, known_secrets)), wait)
+    lower = prose.lower()
+    never = evidence.status is None and bool(
+        re.search(r"(?:cannot|failed to|unable to) connect|connect call|connection refused", lower)
+    )
+    return Verdict(
+        kind,
+        one_line(redact(message, origin.secrets)),
+        wait,
+        never_connected=never,
+        timed_out=not never and bool(re.search(r"timed out|timeout", lower)),
+        lost_connection=bool(re.search(r"disconnect|connection (?:lost|reset)", lower)),
+    )
 
 
 def _kind(evidence: Evidence, prose: str) -> Kind:

@@ -38,7 +38,7 @@ class Evidence:
 def collect(error: BaseException) -> Evidence:
     """Read an exception and its causes."""
     evidence = Evidence()
-    for link in islice(_chain(error), _MOST_LINKS):
+    for link in chain(error):
         if text := _text(link):
             evidence.texts.append(text)
         if evidence.status is None and any(
@@ -54,10 +54,11 @@ def collect(error: BaseException) -> Evidence:
     return evidence
 
 
-def _chain(error: BaseException) -> Iterator[BaseException]:
+def chain(error: BaseException) -> Iterator[BaseException]:
+    """Yield an exception and its first few causes, outermost first."""
     seen: set[int] = set()
     link: BaseException | None = error
-    while link is not None and id(link) not in seen:
+    while link is not None and id(link) not in seen and len(seen) < _MOST_LINKS:
         seen.add(id(link))
         yield link
         if isinstance(link, BaseExceptionGroup):

@@ -1,7 +1,8 @@
 """What a failure can mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal
 
 
 class Kind(StrEnum):
@@ -15,6 +16,21 @@ class Kind(StrEnum):
     UNKNOWN = "unknown"
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Origin:
+    """What is known about the member that failed."""
+
+    secrets: tuple[str, ...] = field(default=(), repr=False)
+    model: str | None = None
+    """The member's model, without `models/`."""
+    false_daily_waits: bool = False
+    """The provider adds a wait of seconds to a daily refusal, and refuses again after it."""
+    has_key: bool = True
+    """Without a key there is nothing for the owner to replace, so no failure is `auth`."""
+    requests_header_period: Literal["minute", "day"] | None = None
+    """The period of a request limit in a header that does not name one."""
+
+
 @dataclass(frozen=True, slots=True)
 class Verdict:
     """A judged failure."""
@@ -24,3 +40,15 @@ class Verdict:
     """Short, on one line, and free of secrets and the caller's words."""
     wait: float | None = None
     """Seconds that the provider asked for, where that can be believed."""
+    rpm_limit: int | None = None
+    """Requests a minute for this member's model, as a quota or capacity refusal states them."""
+    daily_limit: int | None = None
+    """Requests a day, in the same way."""
+    model_only: bool = False
+    """One model is overloaded or limited by the company that runs it. The account is fine."""
+    never_connected: bool = False
+    """No connection was made, so the provider never saw the request."""
+    timed_out: bool = False
+    """The member's own time-out ended a request that had a connection."""
+    lost_connection: bool = False
+    """A connection was made, and then was lost or broken."""
