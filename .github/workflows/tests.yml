@@ -11,9 +11,12 @@ permissions:
 jobs:
   tests:
     runs-on: ubuntu-latest
-    container: python:3.14-bookworm
+    container: python:3.15-bookworm # The scripts get the Python of .python-version themselves.
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
       - name: Trust the checkout, which the install test clones
         run: git config --global --add safe.directory '*'
       - run: .ci/run
