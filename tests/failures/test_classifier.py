@@ -1,18 +1,13 @@
 """The cases are written for this suite, and their kinds are model-labelled."""
 
-import json
-from types import SimpleNamespace
-
 import aiohttp
 from aiohttp.http_exceptions import TransferEncodingError
 from hypothesis import given, strategies as st
 import pytest
 
-from custom_components.ai_pool.failures.classifier import judge
 from custom_components.ai_pool.failures.kinds import Kind
-from custom_components.ai_pool.failures.quotes import CallerWords
 
-NOW = 1_800_000_000  # 2027-01-15 08:00 UTC
+from .common import NOW, refusal, verdict
 
 CASES = {
     "quota": [
@@ -31,6 +26,12 @@ CASES = {
         (403, "This team has reached its spending limit"),
         (403, "Key limit exceeded"),
         (403, "Out of call volume quota"),
+        (401, "Over the quota. You have 99 credits remaining, 150 are required. Quota exceeded"),
+        (402, "You have 0.125 credits left, and this needs 2"),
+        (402, "Not enough credits to use this voice"),
+        (402, "This needs more credits or fewer max_tokens: you can only afford 900"),
+        (429, "Rate limit of 150 per 86400s exceeded"),
+        (429, "The limit is 100 per 24 hours"),
     ],
     "capacity": [
         (429, "no"),
@@ -47,6 +48,11 @@ CASES = {
         (429, "Slow down, see https://example.com/billing/quota"),
         (429, "Hourly usage limit reached"),
         (500, "The engine is overloaded"),
+        (None, "Error receiving speech with en-US/Amy: 429 "),
+        (None, "Voice error: the service is not available: 503"),
+        (402, "Credits are held for running requests. Try again in 8 seconds"),
+        (429, "Too many requests for this voice"),
+        (503, "The voice server is unavailable"),
     ],
     "transient": [
         (500, "no"),
@@ -58,6 +64,10 @@ CASES = {
         (None, "The runner process has terminated"),
         (None, "upstream said: 502 Bad Gateway"),
         (500, "Disk quota exceeded"),
+        (None, "Error processing de-DE speech: 500 "),
+        (None, 'Error processing de-DE speech: 502 {"a": 1}'),
+        (None, "Could not use voice amy: connection refused"),
+        (None, "We lost the connection"),
         (503, "Connection reset by peer"),
         (401, "Authentication error: can't reach database server"),
         (403, "<!DOCTYPE html><title>Just a moment...</title>"),
@@ -68,6 +78,9 @@ CASES = {
         (None, "Unauthorized"),
         (None, "Invalid API key"),
         (400, "API key expired. Please renew it"),
+        (401, "Invalid API key, so you cannot use this voice"),
+        (401, "The key lacks the permission voices_read"),
+        (None, "Voice error: 401 Unauthorized"),
         (400, "This organization has been disabled"),
         (403, "The API needs a quota project, which is not set"),
     ],
@@ -89,33 +102,30 @@ CASES = {
         (429, "Request too large: the limit is 30000 tokens per minute"),
         (None, "RESOURCE_EXHAUSTED: message larger than max"),
         (500, "The prompt exceeds the context size"),
+        (None, "Invalid voice 'amy'."),
+        (None, "Voice en-US-AmyNeural does not exist"),
+        (402, "Payment required: the free plan cannot use shared voices"),
+        (402, "Upgrade to unlock this voice"),
+        (402, "This voice requires a paid plan"),
+        (401, "Cloned voices are not available on your plan"),
+        (401, "A higher tier is required for this voice"),
+        (403, "You do not have access to voice abc"),
+        (500, "The voice with id 'abc' was not found"),
+        (401, "Quota exceeded. You have 100 credits remaining, while 150 are required"),
+        (402, "Insufficient credits: 4,000 needed, 2,500 credits left"),
     ],
     "unknown": [
         (418, "I am a teapot"),
         (None, ""),
         (None, "Something odd after 14429 tokens"),
         (None, "Stopped with error: 429 tokens were left"),
+        (None, "Failed at the size limit: 500"),
+        (None, "No such room: 401"),
         (None, "Request req-401-503 went wrong on row 403"),
         (None, "[Errno 13] Permission denied: '/media/a.png'"),
     ],
 }
 ALL = [(kind, *case) for kind, cases in CASES.items() for case in cases]
-
-
-def refusal(status, message, headers=None, **fields):
-    """An integration's own error, with a provider library's behind it."""
-    if status is None:
-        return RuntimeError(message)
-    cause = Exception("refused")
-    cause.status_code, cause.body = status, {"error": {"message": message, **fields}}
-    cause.response = SimpleNamespace(headers=headers or {})
-    error = RuntimeError("Error talking to the provider")
-    error.__cause__ = cause
-    return error
-
-
-def verdict(error, words="", *context):
-    return judge(error, CallerWords(words, context), NOW)
 
 
 @pytest.mark.parametrize(("kind", "status", "message"), ALL)
@@ -147,8 +157,8 @@ def test_a_group_is_judged_by_its_first_error():
     assert verdict(ExceptionGroup("several", [refusal(402, "no")])).kind == "quota"
 
 
-def test_a_cyclic_chain_a_cyclic_body_and_a_hostile_exception_do_no_harm():
-    class Hostile(Exception):
+def test_a_cyclic_chain_a_cyclic_body_and_a_broken_exception_do_no_harm():
+    class Broken(Exception):
         def __str__(self):
             raise ValueError
 
@@ -156,7 +166,7 @@ def test_a_cyclic_chain_a_cyclic_body_and_a_hostile_exception_do_no_harm():
         def response(self):
             raise ValueError
 
-    first, second = Hostile(), refusal(429, "no")
+    first, second = Broken(), refusal(429, "no")
     first.__cause__, second.__cause__.__cause__ = second, first
     second.__cause__.body["again"] = second.__cause__.body
     assert verdict(first).kind == "capacity"
@@ -196,8 +206,11 @@ def test_a_megabyte_of_error_is_judged_by_its_ends(filler):
         ("Please try again in 7m12s.", {}, {}, 432),
         ("Please try again in 408ms.", {}, {}, 0.408),
         ("Retry after 1 minute and 5 seconds", {}, {}, 65),
-        ("Daily limit reached. Retry in 36s", {}, {}, None),
-        ("Daily limit reached. Retry in 36s", {"x-ratelimit-reset": "2h"}, {}, 7200),
+        ("Daily limit reached. Retry in 36s", {}, {}, 36),
+        ("Daily limit reached. Retry in 36s", {}, {"quotaId": "RequestsPerDayPerProject"}, None),
+        ("Daily limit of generativelanguage.googleapis.com. Retry in 36s", {}, {}, None),
+        ("Out of credits", {"Retry-After": "20"}, {}, None),
+        ("Out of credits. Retry in 36s", {"x-ratelimit-reset": "2h"}, {}, 7200),
         ("Usage limit reached. You will regain access on 2027-01-16 at 00:00 UTC", {}, {}, 57600),
     ],
 )
@@ -205,12 +218,45 @@ def test_wait(message, headers, fields, wait):
     assert verdict(refusal(429, message, headers, **fields)).wait == pytest.approx(wait)
 
 
+def test_geminis_short_daily_wait_is_skipped_for_a_long_one():
+    error = refusal(429, "Daily limit reached. Retry in 36s", {"x-ratelimit-reset": "2h"})
+    assert verdict(error, false_daily_waits=True).wait == 7200
+
+
+@pytest.mark.parametrize(("seconds", "kind"), [(40, "capacity"), (7200, "quota")])
+def test_a_402_is_capacity_only_with_a_short_wait(seconds, kind):
+    result = verdict(refusal(402, "Not enough credits", {"Retry-After": str(seconds)}))
+    assert (result.kind, result.wait) == (kind, seconds)
+
+
+@pytest.mark.parametrize(("kind", "status", "message"), ALL)
+def test_without_a_key_only_auth_changes(kind, status, message):
+    expected = "transient" if kind == "auth" else kind
+    assert verdict(refusal(status, message), has_key=False).kind == expected
+
+
+@pytest.mark.parametrize(
+    ("error", "model_only"),
+    [
+        (refusal(429, "Slow down", metadata={"provider_name": "Acme"}), True),
+        (refusal(None, "429 acme/small is rate-limited upstream"), True),
+        (refusal(None, "429 {'message': 'Slow down', 'provider_name': 'Acme'}"), True),
+        (refusal(503, "No provider is available for this model"), True),
+        (refusal(429, "High demand for acme/small"), True),
+        (refusal(429, "Rate limit: free-models-per-min", metadata={"provider_name": None}), False),
+        (refusal(None, "429 {'message': 'Slow down', 'provider_name': None}"), False),
+        (refusal(402, "Insufficient credits"), False),
+        (refusal(400, "Provider returned error", metadata={"provider_name": "Acme"}), False),
+    ],
+)
+def test_model_only(error, model_only):
+    assert verdict(error).model_only is model_only
+
+
+FIELDS = ["code", "error", "headers", "retryDelay", "quotaId", "quotaValue", "quotaDimensions", 1]
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
-    lambda inner: (
-        st.lists(inner)
-        | st.dictionaries(st.sampled_from(["code", "error", "headers", "retryDelay", 1]), inner)
-    ),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(FIELDS), inner),
     max_leaves=8,
 )
 HEADERS = st.dictionaries(
@@ -227,53 +273,3 @@ def test_it_never_raises(text, status, body, headers, words):
     assert result.kind in Kind
     assert len(result.message) <= 255
     assert result.message.isprintable()
-
-
-LOADED = st.lists(
-    st.sampled_from(
-        ["incorrect API key", "billing", "quota", "error 429", "timeout", "über", "daily", "\n"]
-    ),
-    min_size=1,
-    max_size=6,
-).map(" ".join)
-
-
-@given(st.sampled_from(ALL), LOADED, st.sampled_from([str, repr, json.dumps]))
-def test_the_callers_words_never_change_a_verdict(case, loaded, quote):
-    kind, status, message = case
-    words = f"Zebra {loaded} giraffe"
-    result = verdict(refusal(status, f"{message}. Input was {quote(words)}"), words)
-    assert result.kind == kind
-    assert "giraffe" not in result.message
-
-
-@pytest.mark.parametrize(
-    ("words", "error"),
-    [
-        ("billing", "Could not make sense of billing"),
-        ("Read the mail about my quota aloud", "Unknown word 'quota' in the input"),
-        ("Is the quota exceeded at the flowerpot", "Bad: 'the quota exceeded at the flo...'"),
-        ("鍵はどこですかquota", "Bad: どこですかquota"),
-    ],
-)
-def test_a_part_of_the_callers_words_is_no_evidence_either(words, error):
-    result = verdict(RuntimeError(error), words)
-    assert result.kind == "unknown"
-    assert not any(word in result.message for word in ("billing", "quota", "flo", "どこ"))
-
-
-def test_earlier_turns_are_hidden_but_a_short_one_takes_no_word_from_the_provider():
-    error = RuntimeError("No slots available for: the code is 4711")
-    result = verdict(error, "Thanks", "No", "Remember that the code is 4711")
-    assert (result.kind, result.message) == ("capacity", "No slots available for: […]")
-
-
-def test_words_shared_by_chance_bench_nobody():
-    error = refusal(403, "No permission to access the file abc")
-    assert verdict(error, "Who is allowed to access the garage at night?").kind == "unsupported"
-
-
-def test_a_providers_code_still_counts_when_the_caller_used_the_same_words():
-    message = "You exceeded your current quota"
-    error = refusal(429, message, code="insufficient_quota")
-    assert verdict(error, f"What does '{message}' mean").kind == "quota"

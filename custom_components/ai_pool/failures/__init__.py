@@ -1,1 +1,1 @@
-"""From a member's error to a verdict that is safe to show. Nothing here imports Home Assistant."""
+"""Turn a member's error into a verdict that is safe to show, without Home Assistant."""

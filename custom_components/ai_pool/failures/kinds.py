@@ -6,7 +6,7 @@ from typing import Literal
 
 
 class Kind(StrEnum):
-    """The kinds of failure, which differ in what they cost the member."""
+    """The kinds of failure. Each has its own consequence for the member."""
 
     QUOTA = "quota"
     CAPACITY = "capacity"
@@ -39,13 +39,13 @@ class Verdict:
     message: str
     """Short, on one line, and free of secrets and the caller's words."""
     wait: float | None = None
-    """Seconds that the provider asked for, where that can be believed."""
+    """Seconds that the provider asked for, unless that wait is known to be false."""
     rpm_limit: int | None = None
     """Requests a minute for this member's model, as a quota or capacity refusal states them."""
     daily_limit: int | None = None
     """Requests a day, in the same way."""
     model_only: bool = False
-    """One model is overloaded or limited by the company that runs it. The account is fine."""
+    """The model is overloaded, or the company behind a router limits it. The account is fine."""
     never_connected: bool = False
     """No connection was made, so the provider never saw the request."""
     timed_out: bool = False

@@ -1,4 +1,4 @@
-"""Make text from elsewhere fit to show: one short line with no secrets."""
+"""Make text from elsewhere safe to show: one short line with no secrets."""
 
 from collections.abc import Iterable
 import re
@@ -16,9 +16,9 @@ _SECRETS = tuple(
         r"(?i)((?:api[ _-]?key|token|secret|password|authorization|key provided)"
         r"['\"]? ?[:=] ?['\"]?)(?!\[|bearer |basic )[^\s'\",}]{4,}",
         r"()(?:AIza|(?<![A-Za-z])(?:[a-z]?sk[-_]|xai-|hf_|pplx-|nvapi-|ya29\.|AQ\.|eyJ))[\w*.…-]{3,}",
-        # Half-masked: the ends of a key narrow a guess, and tell which key it is.
+        # A partly masked key: its ends help to guess it, and tell which key it is.
         r"()(?<![\w-])[\w-]*(?:\*{3,}|•{3,})[\w*•-]*",
-        # No word or model name has so long a stretch of mixed letters and digits.
+        # No word or model name has so many mixed letters and digits in a row.
         r"()(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{24,}[\w=-]*",
     )
 )
@@ -32,7 +32,7 @@ def one_line(text: str, limit: int = MOST_CHARACTERS) -> str:
 
 def redact(text: str, known_secrets: Iterable[str] = ()) -> str:
     """Hide keys, tokens and URL credentials: the known ones, and whatever looks like one."""
-    for secret in known_secrets:
+    for secret in filter(None, known_secrets):
         text = text.replace(secret, HIDDEN)
     for pattern in _SECRETS:
         text = pattern.sub(rf"\1{HIDDEN}", text)

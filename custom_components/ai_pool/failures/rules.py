@@ -1,15 +1,15 @@
 """The classifier's rules. The first that matches decides.
 
-They read lower-case words: `RequestsPerDay`, `requests_per_day` and `requests-per-day` all arrive
-as "requests per day", and links are gone. A false `quota` or `auth` benches a working member, so
-the narrow causes that look like them come first. Every gap in a pattern is bounded, which keeps
-matching linear.
+They read the result of `plain_words`: lower-case words without links. A wrong `quota` or `auth`
+takes a working member out of use, so the smaller problems that look like them come first. Every gap
+in a pattern has a maximum length, so that matching stays fast.
 """
 
 from collections.abc import Collection
 from dataclasses import dataclass
 import re
 
+from .connection import NETWORK_PHRASES
 from .kinds import Kind
 
 
@@ -20,14 +20,31 @@ class Rule:
     kind: Kind
     words: re.Pattern[str]
     statuses: Collection[int | None] | None
+    unless: re.Pattern[str] | None
 
     def matches(self, text: str, status: int | None) -> bool:
         """Tell whether this rule decides."""
-        return (self.statuses is None or status in self.statuses) and bool(self.words.search(text))
+        return bool(
+            (self.statuses is None or status in self.statuses)
+            and self.words.search(text)
+            and not (self.unless and self.unless.search(text))
+        )
 
 
-def _rule(kind: Kind, *phrases: str, on: Collection[int | None] | None = None) -> Rule:
-    return Rule(kind, re.compile(rf"\b(?:{'|'.join(phrases)})"), on)
+def kind_by_rules(words: str, status: int | None) -> Kind:
+    """Return the kind that the first matching rule gives."""
+    text = f"error {words}"  # The rules that read only the status need a word to match.
+    return next((rule.kind for rule in RULES if rule.matches(text, status)), Kind.UNKNOWN)
+
+
+def _any_of(*phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(phrases)})")
+
+
+def _rule(
+    kind: Kind, *phrases: str, on: Collection[int | None] | None = None, unless: str = ""
+) -> Rule:
+    return Rule(kind, _any_of(*phrases), on, _any_of(unless) if unless else None)
 
 
 _NO_STATUS = (None,)
@@ -35,19 +52,71 @@ _SERVER = (None, *range(500, 600))
 _REFUSED = (None, 400, 401, 402, 403, 429)
 
 _SHORT = (
-    r"\b(?:per (?:\d{1,3} )?(?:min(?:ute)?|sec(?:ond)?|hour)s?|[rt]p[msh]|qp[ms]|hourly"
+    r"\b(?:per (?!24 h)(?:\d{1,3} )?(?:min(?:ute)?|sec(?:ond)?|hour)s?|per \d{1,4} ?s"
+    r"|[rt]p[msh]|qp[ms]|hourly"
     r"|concurren(?:t|cy)|(?:a|each|every) (?:minute|second))\b|/ ?(?:min(?:ute)?|sec(?:ond)?"
     r"|hour)\b"
 )
 _LONG = (
-    r"\b(?:per (?:day|week|month)|daily|weekly|monthly|[rt]pd|for (?:today|the day)"
+    r"\b(?:per (?:1 )?(?:day|week|month)|per 24 ?h(?:ours)?|per 86400 ?s(?:econds)?"
+    r"|(?:requests|calls|tokens) (?:a|each) day|daily|weekly|monthly|[rt]pd|for (?:today|the day)"
     r"|calls / month)\b|/ ?day\b"
 )
 _LIMIT = r"\A(?=.*?\b(?:limit|quota|exceed|exhaust|too many|allowance|allocation|used up))"
-_MODEL = r"(?:model|voice|file|engine|deployment)s?\b"
+_MODEL = r"(?:model|file|engine|deployment)s?\b"
+_VOICE = r"(?:voice|speaker)s?\b(?! (?:error|service|server|api|assistant|pipeline|read|provider))"
+_BAD_KEY = (
+    r"(?:invalid|incorrect|wrong|expired|revoked|missing|malformed|bad|no) (?:x |goog )*"
+    r"(?:api ?key|(?:api|access|auth|bearer|proxy server) token|subscription key|credentials"
+    r"|auth(?:entication)? credentials|authentication)"
+)
+_NO_CREDIT = (
+    r"(?:insufficient|not enough|out of|no more|no remaining) (?:\w+ ){0,2}(?:quota|credit"
+    r"|balance|fund)|(?:0|no) credits? (?:remaining|left)"
+)
+_AT_LEAST_100 = r"(?<![.,])(?:[1-9]\d{2,12}|[1-9]\d{0,2}(?:,\d{3}){1,3})(?:\.\d{1,6})?"
+_CREDITS = r"(?:credits|characters)"
+
+LONG_PERIOD = re.compile(_LONG)
+OVERLOAD = _any_of(
+    r"overload|high (?:demand|traffic|load)|heavy (?:load|traffic)",
+    r"(?:at|over|insufficient|no) capacity|capacity exceeded",
+    r"no (?:deployments?|providers?|instances?) (?:is |are )?available"
+    r"|loading model|currently loading",
+)
 
 RULES = (
-    # One request is too big, however much it sounds like a limit.
+    # One voice is refused. Other voices still work.
+    _rule(
+        Kind.UNSUPPORTED,
+        rf"(?:invalid|unknown|unsupported|unrecogni[sz]ed|no such|not a valid) (?:\w+ )?{_VOICE}",
+        rf"{_VOICE}:?(?: (?!error|service|server|key)[^\s:]{{1,60}}){{0,8}}? "
+        r"(?:not (?:be )?(?:found|available|supported|allowed|permitted|enabled|installed"
+        r"|accessible|included|valid|used|fine tuned|verified)"
+        r"|(?:does not|doesn't) (?:exist|support)|cannot be used|no longer|only (?:available|for)"
+        r"|is (?:invalid|unknown|unavailable|restricted|reserved)|requires?|needs?"
+        r"|available only|access denied|disabled|removed|deleted|deprecated|retired|blocked)\b",
+        rf"(?:use|access(?: to)?|find|permissions? for|include) (?:\w+ ){{0,3}}{_VOICE}",
+        rf"(?:required|needed|allowed|authori[sz]ed) for (?:\w+ ){{1,2}}{_VOICE}",
+        unless="|".join((_BAD_KEY, _NO_CREDIT, *NETWORK_PHRASES)),
+    ),
+    _rule(
+        Kind.UNSUPPORTED,
+        rf"(?:this|that|selected|requested|chosen|premium|library|cloned|professional) {_VOICE}",
+        on=(401, 402, 403),
+        unless=rf"{_BAD_KEY}|quota|credits?|balance|limit",
+    ),
+    # One request costs more than is left, but enough is left for smaller ones.
+    _rule(
+        Kind.UNSUPPORTED,
+        r"\A(?=.*?\b(?:requir|need|request exceeds|costs))(?=.*?\b(?:"
+        rf"{_AT_LEAST_100} (?:{_CREDITS} (?:are )?(?:remain|left|available)|remaining {_CREDITS})"
+        rf"|you (?:only )?have (?:only )?{_AT_LEAST_100} (?:{_CREDITS}|left|remaining)"
+        rf"|(?:remaining {_CREDITS}|{_CREDITS} (?:remaining|left)): {_AT_LEAST_100}\b))",
+        on=(None, 400, 401, 402, 403, 422, 429),
+        unless=r"rate limit|concurren",
+    ),
+    # One request is too big, even if the words speak of a limit.
     _rule(
         Kind.UNSUPPORTED,
         r"(?:request|prompt|input|text|message|audio|string|payload|entity|file|image|body)s?"
@@ -81,36 +150,37 @@ RULES = (
         r"|repo)",
         on=(401, 403),
     ),
-    # A limit of nothing never refills, whatever its period.
+    # A limit of 0 never refills, whatever its period.
     _rule(
         Kind.QUOTA,
         r"limit(?: value)?(?:\W{1,4}value)?[:'\" ]{1,4}0(?![\d.]\d|\d)",
         on=(None, 403, 429),
     ),
     # The period of the limit: Google's list of broken limits, else the first one that is named.
-    _rule(Kind.QUOTA, r"per day per (?:project|user|model)|per model per day", on=_REFUSED),
+    _rule(
+        Kind.QUOTA,
+        r"per day per (?:project|user|model)|per model per day|free tier daily",
+        on=_REFUSED,
+    ),
     _rule(Kind.QUOTA, rf"{_LIMIT}(?:(?!{_SHORT}).)*?(?:{_LONG})", on=_REFUSED),
     _rule(Kind.CAPACITY, rf"{_LIMIT}.*?(?:{_SHORT})", on=(None, 400, 403, 429, 503)),
     # Money, under any status.
     _rule(
         Kind.QUOTA,
-        r"(?:insufficient|not enough|out of|no more|no remaining) (?:\w+ ){0,2}(?:quota|credit"
-        r"|balance|fund)",
+        _NO_CREDIT,
         r"(?:credits?|balance|funds)\b.{0,30}\b(?:too low|depleted|exhausted|insufficient"
         r"|used up|run out)",
-        r"(?:0|no) credits? (?:remaining|left)|used all (?:available|your) credits|any credits",
+        r"used all (?:available|your) credits|any credits",
         r"more credits|exceeded your (?:\w+ ){0,2}credits|payment required|in arrears|arrearage",
         r"(?:spend(?:ing)?|billing(?: hard)?|credit|key) (?:limit|cap)\b",
         r"budget\b.{0,20}\bexceeded|exceeded ?budget|over budget",
         r"billing (?:is |account )?(?:not active|disabled|to be enabled)"
         r"|trial (?:has )?(?:expired|ended)",
     ),
-    # The credential itself, under any status.
+    # The key itself, under any status.
     _rule(
         Kind.AUTH,
-        r"(?:invalid|incorrect|wrong|expired|revoked|missing|malformed|bad|no) (?:x |goog )*"
-        r"(?:api ?key|(?:api|access|auth|bearer|proxy server) token|subscription key|credentials"
-        r"|auth(?:entication)? credentials|authentication)",
+        _BAD_KEY,
         r"(?:api ?key|(?:access|auth|bearer) token)\b.{0,25}\b"
         r"(?:not valid|invalid|not found|expired|revoked|leaked|disabled|suspended|blocked)",
         r"(?:account|organi[sz]ation|consumer)\b.{0,60}\b(?:has been|was|is) (?:suspended"
@@ -119,17 +189,13 @@ RULES = (
     # The network, also where a proxy or gRPC reports it as 503 or 401.
     _rule(
         Kind.TRANSIENT,
-        r"connection (?:error|reset|refused|closed|lost|aborted|attempts|termination|failed)",
-        r"(?:cannot|can't|could not|unable to|failed to) (?:connect|reach|resolve)"
-        r"|connect (?:call failed|error)",
-        r"timed? ?out|deadline (?:exceeded|expired)|disconnect|broken pipe|unexpected eof"
-        r"|socket (?:closed|hang)",
-        r"name resolution|dns|unreachable|no route to host|getting metadata|incomplete chunked",
+        *NETWORK_PHRASES,
+        r"connection (?:error|attempts|failed)|getting metadata",
         on=(*_SERVER, 401),
     ),
     # A bot check or firewall page in front of the provider says nothing about the key.
     _rule(Kind.TRANSIENT, r"doctype html|cloudflare|just a moment", on=(403,)),
-    # No period is named. A wait of hours means a spent allowance, one of seconds does not.
+    # No period is named. A wait of hours means a spent allowance. A wait of seconds does not.
     _rule(Kind.QUOTA, r"rate limit.{0,200}retry after \d{5,6} seconds", on=(None, 429)),
     _rule(
         Kind.CAPACITY,
@@ -141,11 +207,9 @@ RULES = (
     _rule(
         Kind.CAPACITY,
         r"rate ?limit|too many requests|throttl|slow down",
-        r"overload|high (?:demand|traffic|load)|heavy (?:load|traffic)|(?:server|system"
-        r"|service) (?:is )?(?:too )?busy",
-        r"(?:at|over|insufficient|no) capacity|capacity exceeded|queue (?:is )?(?:full|exceeded)",
-        r"no (?:deployments?|slots?|providers?|instances?) (?:is |are )?available"
-        r"|loading model|currently loading",
+        OVERLOAD.pattern,
+        r"(?:server|system|service) (?:is )?(?:too )?busy|queue (?:is )?(?:full|exceeded)",
+        r"no slots? (?:is |are )?available",
         on=(*_SERVER, 400, 403, 429, 498),
     ),
     _rule(Kind.QUOTA, r"(?<!disk )quota (?:\w+ ){0,3}(?:exceeded|exhausted|reached)", on=_REFUSED),

@@ -1,4 +1,4 @@
-"""How long a provider asks to be left alone."""
+"""How long a provider asks us to wait."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -26,14 +26,14 @@ def stated_waits(evidence: Evidence, text: str, now: float) -> list[float]:
     """Return each wait that the provider stated, in seconds, the most direct first."""
     headers, text = evidence.headers, text.lower()
     waits = [
-        _seconds(f"{headers.get('retry-after-ms')}ms", now),
-        _seconds(headers.get("retry-after", ""), now),
-        _seconds(evidence.retry_delay or "", now),
+        read_seconds(f"{headers.get('retry-after-ms')}ms", now),
+        read_seconds(headers.get("retry-after", ""), now),
+        read_seconds(evidence.retry_delay or "", now),
     ]
     if match := _STATED_DURATION.search(text):
-        waits.append(_seconds(match[1], now))
+        waits.append(read_seconds(match[1], now))
     if match := _STATED_TIME.search(text):
-        waits.append(_seconds(f"{match[1]}T{match[2] or '00:00'}{match[3] or ''}", now))
+        waits.append(read_seconds(f"{match[1]}T{match[2] or '00:00'}{match[3] or ''}", now))
     waits.append(max(_resets(headers, now), default=None))
     return [wait for wait in waits if wait is not None]
 
@@ -45,12 +45,12 @@ def _resets(headers: dict[str, str], now: float) -> Iterator[float]:
             "ratelimit" in name
             and "reset" in name
             and headers.get(name.replace("reset", "remaining"), "0") == "0"
-            and (wait := _seconds(value, now)) is not None
+            and (wait := read_seconds(value, now)) is not None
         ):
             yield wait
 
 
-def _seconds(value: str, now: float) -> float | None:
+def read_seconds(value: str, now: float) -> float | None:
     """Read seconds, an epoch time, a duration such as 7m12s, or a date."""
     value = value[:100].strip()
     if re.fullmatch(_NUMBER, value):
