@@ -1,10 +1,11 @@
-"""Stand-in providers on 127.0.0.1, for the real Gemini, OpenAI, Ollama and Wyoming integrations.
+"""Stand-in providers on 127.0.0.1, for Home Assistant's real provider integrations.
 
 Their refusals imitate each provider's error format. They are not captures of live traffic.
+LiteLLM's environment uses them too, so they import nothing from outside this folder but aiohttp.
+Only `wyoming.py` needs its own library.
 """
 
 from .http import HttpStandIn
-from .script import HOST, Reply, Script
-from .wyoming import WyomingStandIn
+from .script import HOST, Limit, Raw, Reply, Script
 
-__all__ = ["HOST", "HttpStandIn", "Reply", "Script", "WyomingStandIn"]
+__all__ = ["HOST", "HttpStandIn", "Limit", "Raw", "Reply", "Script"]
