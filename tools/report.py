@@ -9,7 +9,7 @@ import platform
 
 from homeassistant.const import __version__
 
-type Part = Callable[[], Awaitable[bool]]
+type Part = Callable[[], Awaitable[bool] | bool]
 """Prints its figures, and tells whether they meet their target."""
 
 
@@ -35,7 +35,8 @@ def run_parts(
     missed = []
     for name in chosen:
         print(f"\n## {name}\n", flush=True)
-        if not asyncio.run(parts[name]()):
+        met = parts[name]()
+        if not (met if isinstance(met, bool) else asyncio.run(met)):
             missed.append(name)
     print(f"\nMissed: {', '.join(missed)}" if missed else "\nEvery target was met.")
     return bool(missed)

@@ -1,0 +1,100 @@
+"""A simulated week of three households, through a pool and through LiteLLM's Router.
+
+One week of the pool alone:   uv run python -m tools.bench.week_pool HOUSEHOLD SEED
+"""
+
+import asyncio
+from collections.abc import Callable
+from itertools import product
+import json
+import subprocess
+import sys
+from types import SimpleNamespace as Score
+
+from ..house import ROOT
+from ..report import table
+from .router import litellm_command
+
+SEEDS, AT_ONCE = (1, 2, 3), 2
+
+type Target = Callable[[Score, Score], tuple[float, float]]
+"""Takes the pool's score and the Router's. Returns a figure, and the most that it may be."""
+
+_LOST: dict[str, Target] = {
+    "Lost only when the day's allowance is spent": lambda pool, _: (pool.lost, pool.must_lose)
+}
+_REFUSED: dict[str, Target] = {
+    "Requests refused: at most 5% of calls": lambda pool, _: (pool.over_limit, 0.05 * pool.calls)
+}
+_NONE_LOST: dict[str, Target] = {"None lost": lambda pool, _: (pool.lost, 0)}
+TARGETS: dict[str, dict[str, Target]] = {
+    "porch": {
+        **_LOST,
+        **_REFUSED,
+        "Mean wait: at most 0.9 of the Router's": lambda pool, its: (pool.mean, 0.9 * its.mean),
+    },
+    "yard": {**_NONE_LOST, "None paid": lambda pool, _: (pool.paid, 0), **_REFUSED},
+    "kitchen": {
+        **_NONE_LOST,
+        "Needless uploads: at most 1.5% of calls": lambda pool, _: (
+            pool.needless_uploads,
+            0.015 * pool.calls,
+        ),
+        # Means have two decimals.
+        "Mean wait: below the Router's": lambda pool, its: (pool.mean, round(its.mean - 0.01, 2)),
+        "Longest wait: at most 20 s": lambda pool, _: (pool.longest, 20),
+    },
+}
+_COLUMNS = {
+    "calls": "Calls",
+    "lost": "Lost",
+    "paid": "Paid",
+    "over_limit": "Refused for a limit",
+    "needless_uploads": "Needless uploads",
+    "mean": "Mean wait, s",
+    "p95": "95th percentile, s",
+    "longest": "Longest, s",
+}
+
+
+async def _scores() -> dict[tuple[str, int, str], Score]:
+    """Run each week in a process of its own, which has its own clocks."""
+    sides = {
+        "AI Pool": ([sys.executable, "-m", "tools.bench.week_pool"], None),
+        "Router": litellm_command("week_router.py"),
+    }
+    free = asyncio.Semaphore(AT_ONCE)
+
+    async def score(household: str, seed: int, side: str) -> Score:
+        command, environment = sides[side]
+        async with free:
+            printed = await asyncio.to_thread(
+                subprocess.check_output, [*command, household, str(seed)], cwd=ROOT, env=environment
+            )
+        return Score(**json.loads(printed))
+
+    runs = list(product(TARGETS, SEEDS, sides))
+    return dict(zip(runs, await asyncio.gather(*(score(*run) for run in runs)), strict=True))
+
+
+async def week() -> bool:
+    scores = await _scores()
+    print("The households are a model, not recordings. The pool has default settings, and the")
+    print(
+        "Router its best tuning. An upload is needless if the local server would have answered.\n"
+    )
+    table(
+        ["Household", "Seed", "Through", *_COLUMNS.values()],
+        ([*run, *(getattr(score, name) for name in _COLUMNS)] for run, score in scores.items()),
+    )
+    rows = []
+    for household, targets in TARGETS.items():
+        pairs = [[scores[household, seed, by] for by in ("AI Pool", "Router")] for seed in SEEDS]
+        for name, target in targets.items():
+            results = [target(*pair) for pair in pairs]
+            cells = (f"{figure:g} (at most {most:.4g})" for figure, most in results)
+            met = all(figure <= most for figure, most in results)
+            rows.append([household, name, *cells, "met" if met else "missed"])
+    print()
+    table(["Household", "Target", *(f"Seed {seed}" for seed in SEEDS), "Verdict"], rows)
+    return all(row[-1] == "met" for row in rows)
