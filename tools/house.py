@@ -25,6 +25,7 @@ VOICE = (
     "homeassistant",
     "network",
     "http",
+    "websocket_api",
     "conversation",
     "ai_task",
     "stt",

@@ -3,14 +3,19 @@
 import sys
 
 from ..report import run_parts
-from .outage import dead_member, false_starts
+from .false_starts import false_starts
+from .outage import dead_member
 from .overhead import overhead
 from .side_effects import recorder_rows, streaming
+from .waiting import waiting
+from .week import week
 
 PARTS = {
+    "week": week,
     "overhead": overhead,
     "dead-member": dead_member,
     "false-starts": false_starts,
+    "waiting": waiting,
     "streaming": streaming,
     "recorder": recorder_rows,
 }

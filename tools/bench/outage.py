@@ -1,10 +1,7 @@
-"""What a dead member costs, and what guarding against one costs."""
+"""What a dead member costs."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-import math
-import random
 from statistics import fmean
 import time
 
@@ -14,7 +11,6 @@ from ..pools import Pool, make_pool
 from ..providers import LLAMA_CPP, stand_in_providers
 from ..report import table
 from ..standins import Reply, Script
-from ..stubs import Agent
 from .router import litellm_router
 
 USUAL = Reply(delay=0.2)
@@ -67,25 +63,3 @@ async def dead_member() -> bool:
         ],
     )
     return ours[0] <= min(wait for wait, _ in theirs.values()) / 2 and ours[1] == 0
-
-
-async def false_starts() -> bool:
-    """Count the extra requests that early start sends to healthy members."""
-    pools, calls, warm_up, dice = 40, 100, 5, random.Random(1)
-
-    async def run(number: int) -> int:
-        members = [await Agent(f"m{number}_{n}").join(hass) for n in range(3)]
-        for member in members:
-            waits = (dice.lognormvariate(math.log(0.4), 0.5) for _ in range(warm_up + calls))
-            member.script(*((wait, "Done") for wait in waits))
-        pool = await make_pool(hass, *members)
-        await everyone.wait()
-        for _ in range(warm_up + calls):
-            await converse(pool)
-        return sum(len(member.asked) for member in members) - warm_up - calls
-
-    async with open_house() as hass:
-        everyone = asyncio.Barrier(pools)
-        extra = sum(await asyncio.gather(*map(run, range(pools))))
-    print(f"{extra} extra requests in {pools * calls} calls: {extra / (pools * calls):.2%}")
-    return extra <= 0.02 * pools * calls

@@ -1,6 +1,7 @@
 """The time that a pool adds to a call of an instant, in-process member."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from statistics import median
 import time
@@ -8,15 +9,17 @@ from typing import Any
 
 from ..callers import Voice, generate, settle, speak, transcribe
 from ..house import open_house
-from ..pools import make_pool
 from ..report import table
 from ..standins import HttpStandIn
 from ..stubs import STUBS
+from .card import open_card
+from .defaults import pool_on_defaults
 from .router import litellm_router
 
 CALLS, WARM_UP = 300, 30
-SHAPES = [(1, 1), (3, 1), (12, 1), (12, 10)]
-"""Members in a pool, and pools that share them."""
+PLENTY = 10**6
+UNITS = {"ai_task": "tokens", "conversation": "tokens", "stt": "minutes", "tts": "characters"}
+"""What a budget of each type counts, besides requests."""
 
 SENTENCE, ESSAY = "Turn on the light in the hall", "The cat sat by the door. " * 4000
 WORD, SPEECH = bytes(32_000), bytes(960_000)
@@ -56,6 +59,30 @@ INTERFACES = [
 ]
 
 
+@dataclass(frozen=True)
+class Column:
+    """One set-up. Several pools share the same members."""
+
+    name: str
+    members: int = 12
+    pools: int = 1
+    large: bool = False
+    budgets: bool = False
+    card: bool = False
+    judged: bool = False
+
+
+COLUMNS = [
+    Column("1 member", members=1),
+    Column("3", members=3),
+    Column("12", judged=True),
+    Column("12, with budgets", budgets=True, judged=True),
+    Column("12, card open", card=True, judged=True),
+    Column("12, in 10 pools", pools=10),
+    Column("12, large input", large=True),
+]
+
+
 async def added(interface: Interface, member: Any, pool: Any, given: Any) -> tuple[float, float]:
     """Return the median seconds added until the call returns, and until the loop has settled."""
     times = {member: [], pool: []}
@@ -72,15 +99,22 @@ async def added(interface: Interface, member: Any, pool: Any, given: Any) -> tup
     return pooled[0] - direct[0], pooled[1] - direct[1]
 
 
-async def measure(interface: Interface, size: int, pools: int, given: Any) -> tuple[float, float]:
-    async with open_house() as hass:
-        members = [await STUBS[interface.domain](f"m{n}").join(hass) for n in range(size)]
-        limits = [{"daily_limit": 10**6, "rpm_limit": 10**6}] * size
-        strategy = "round_robin" if interface.domain == "ai_task" else "priority"  # The defaults.
-        made = [
-            await make_pool(hass, *members, limits=limits, strategy=strategy) for _ in range(pools)
+async def measure(interface: Interface, column: Column) -> tuple[float, float]:
+    section: dict[str, Any] = {"daily_limit": PLENTY, "rpm_limit": PLENTY}
+    if column.budgets:
+        section["budgets"] = [
+            {"amount": PLENTY, "counts": "requests", "period": "day"},
+            {"amount": PLENTY, "counts": UNITS[interface.domain], "period": "month"},
         ]
-        return await added(interface, members[0], made[0], given)
+    async with open_house() as hass:
+        members = [await STUBS[interface.domain](f"m{n}").join(hass) for n in range(column.members)]
+        ids = [member.entity_id for member in members]
+        pool, *_ = [
+            await pool_on_defaults(hass, ids, [section] * len(ids)) for _ in range(column.pools)
+        ]
+        async with open_card(pool) if column.card else nullcontext():
+            given = interface.large if column.large else interface.small
+            return await added(interface, members[0], pool, given)
 
 
 async def overhead() -> bool:
@@ -91,10 +125,13 @@ async def overhead() -> bool:
 
     rows, met = [], True
     for interface in INTERFACES:
-        cases = [(*shape, interface.small) for shape in SHAPES] + [(12, 1, interface.large)]
-        figures = [await measure(interface, *case) for case in cases]
-        met &= figures[SHAPES.index((12, 1))][0] <= routers / 10
+        figures = [await measure(interface, column) for column in COLUMNS]
+        met &= all(
+            returned <= routers / 10
+            for column, (returned, _) in zip(COLUMNS, figures, strict=True)
+            if column.judged
+        )
         cells = (f"{returned * 1000:.2f} ({settled * 1000:.2f})" for returned, settled in figures)
         rows.append([f"{interface.domain} {interface.name}", *cells])
-    table(["Interface", "1 member", "3", "12", "12, in 10 pools", "12, large input"], rows)
+    table(["Interface", *(column.name for column in COLUMNS)], rows)
     return met

@@ -20,6 +20,11 @@ from ..report import table
 from ..stubs import READ, WAV_HEADER, Agent, Listener, Speaker, Tasker
 
 PIECES, PAUSE = 100, 0.01
+STATE_ROWS = {"priority": 2, "round_robin": 3}
+"""What a pool may add to a call: its time of last use, the calls sensor, and a new `last_member`.
+
+It may add no attribute row. `round_robin` is the default for AI tasks.
+"""
 
 
 class _Relay:
@@ -91,7 +96,7 @@ async def recorder_rows() -> bool:
         components=["recorder"], config={"recorder": {"commit_interval": 0}}
     ) as hass:
         members = [await Tasker(f"m{n}", (0.002, "Done")).join(hass) for n in range(12)]
-        for strategy in (None, "priority", "round_robin"):
+        for strategy in (None, *STATE_ROWS):
             target = await make_pool(hass, *members, strategy=strategy) if strategy else members[0]
             for _ in members:
                 await generate(target)
@@ -104,4 +109,8 @@ async def recorder_rows() -> bool:
             if strategy:
                 await hass.config_entries.async_remove(target.entry.entry_id)
     table(["Rows per call", "States", "Attributes"], rows)
-    return rows[1][1] - rows[0][1] <= 2
+    (_, own_states, own_attributes), *pooled = rows
+    return all(
+        states - own_states <= STATE_ROWS[strategy] and attributes <= own_attributes
+        for strategy, states, attributes in pooled
+    )
