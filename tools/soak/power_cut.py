@@ -1,4 +1,4 @@
-"""Kill Home Assistant under traffic, and see how far behind the store is."""
+"""Kill Home Assistant under traffic, and see how far behind its counts and allowances are."""
 
 import asyncio
 import json
@@ -7,8 +7,6 @@ import sys
 import tempfile
 import time
 
-from custom_components.ai_pool.usage.ledger import SAVE_DELAY
-
 from ..callers import generate
 from ..house import ROOT, open_house
 from ..pools import Pool, make_pool
@@ -16,19 +14,21 @@ from ..report import table
 from ..stubs import Tasker
 
 _KILL_AFTER = (12.0, 15.5, 19.8)
+_MOST_BEHIND, _DAILY_LIMIT = 10, 10**6
 
 
 async def traffic(config_dir: Path) -> None:
     """Call a pool for ever, and print the time of each call."""
     async with open_house(config_dir) as hass:
-        pool = await make_pool(hass, await Tasker("a").join(hass))
+        member = await Tasker("a").join(hass)
+        pool = await make_pool(hass, member, limits=[{"daily_limit": _DAILY_LIMIT}])
         while True:
             await generate(pool)
             print(json.dumps(time.time()), flush=True)
             await asyncio.sleep(0.02)
 
 
-async def _lost_seconds(config_dir: Path, seconds: float) -> tuple[int, int, float]:
+async def _cut(config_dir: Path, seconds: float) -> tuple[list[object], bool]:
     process = await asyncio.create_subprocess_exec(
         sys.executable,
         "-m",
@@ -45,19 +45,25 @@ async def _lost_seconds(config_dir: Path, seconds: float) -> tuple[int, int, flo
     calls = [float(line) for line in (first + (await process.communicate())[0]).split()]
 
     async with open_house(config_dir) as hass:
+        member = await Tasker("a").join(hass)
         (entry,) = hass.config_entries.async_entries("ai_pool")
-        kept = Pool(hass, entry).about("ai_task.a")["requests_today"]
-    return len(calls), kept, killed - calls[kept] if kept < len(calls) else 0
+        about = Pool(hass, entry).about(member)
+    row, met = [f"{seconds} s", len(calls)], True
+    for kept in (about["requests_today"], _DAILY_LIMIT - about["rpd_remaining"]):
+        behind = killed - calls[kept] if kept < len(calls) else 0
+        row += [kept, f"{behind:.1f} s"]
+        met &= behind <= _MOST_BEHIND and kept <= len(calls) + 1  # One call may have been running.
+    return row, met
 
 
 async def power_cut() -> bool:
     results = []
     for seconds in _KILL_AFTER:
         with tempfile.TemporaryDirectory() as directory:
-            results.append((seconds, *await _lost_seconds(Path(directory), seconds)))
-    rows = [[f"{after} s", made, kept, f"{behind:.1f} s"] for after, made, kept, behind in results]
-    table(["Killed after", "Calls made", "Calls in the store", "Behind"], rows)
-    return all(behind <= SAVE_DELAY for *_, behind in results)
+            results.append(await _cut(Path(directory), seconds))
+    heading = ["Killed after", "Calls made", "Counted", "Behind", "Allowance used", "Behind"]
+    table(heading, (row for row, _ in results))
+    return all(met for _, met in results)
 
 
 if __name__ == "__main__":
