@@ -79,13 +79,18 @@ async def make_pool(
     limits: Iterable[dict[str, Any]] = (),
     **policy: Any,
 ) -> Pool:
-    """Walk the config flow. `limits` is in the members' order; the strategy is `priority`."""
+    """Walk the config flow. `limits` is in the members' order.
+
+    Unless told otherwise, the strategy is `priority` and no call waits.
+    """
     ids, sections = [id_of(member) for member in members], iter(limits)
+    pool_type = ids[0].partition(".")[0]
+    usual = {"strategy": "priority"} | ({"max_wait": 0} if pool_type == "ai_task" else {})
     flows = hass.config_entries.flow
     result = await flows.async_init("ai_pool", context={"source": "user"})
     for page in (
-        {"name": name, "pool_type": ids[0].partition(".")[0]},
-        {"members": ids, "strategy": "priority"} | policy,
+        {"name": name, "pool_type": pool_type},
+        {"members": ids} | usual | policy,
         {f"member_{number}": next(sections, {}) for number in range(1, len(ids) + 1)},
     ):
         result = await flows.async_configure(result["flow_id"], page)

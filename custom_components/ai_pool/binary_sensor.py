@@ -1,6 +1,5 @@
 """The problem sensor."""
 
-from datetime import timedelta
 from typing import override
 
 from homeassistant.components.binary_sensor import BinarySensorDeviceClass, BinarySensorEntity
@@ -8,12 +7,11 @@ from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .const import Status
 from .coordinator import PoolConfigEntry
 from .entity import PoolEntity
+from .pool import readings
 
 PARALLEL_UPDATES = 0
-SCAN_INTERVAL = timedelta(minutes=1)
 
 
 async def async_setup_entry(
@@ -29,22 +27,16 @@ class ProblemSensor(PoolEntity, BinarySensorEntity):
     _attr_device_class = BinarySensorDeviceClass.PROBLEM
     _attr_entity_category = EntityCategory.DIAGNOSTIC
 
-    @property
     @override
-    def should_poll(self) -> bool:
-        """Poll, which has the whole pool look again."""
-        return True
-
-    @override
-    def _is_concerned(self) -> bool:
-        return self.coordinator.data.statuses
+    def _may_have_changed(self) -> bool:
+        update = self.coordinator.data
+        return update.everything or bool(update.new_standing)
 
     @override
     def _read(self) -> object:
-        statuses = self.coordinator.statuses
-        counted = [member for member in statuses if not member.settings.standby] or statuses
-        self._attr_is_on = all(statuses[member] is not Status.HEALTHY for member in counted)
+        standings = self.coordinator.standings
+        self._attr_is_on = readings.has_problem(standings)
         self._attr_extra_state_attributes = {
-            member.settings.entity_id: status.value for member, status in statuses.items()
+            member.entity_id: standing.status.value for member, standing in standings.items()
         }
         return self._attr_extra_state_attributes

@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from typing import Any, override
 
+import voluptuous as vol
+
 from homeassistant.config_entries import (
     SOURCE_RECONFIGURE,
     ConfigEntry,
@@ -15,9 +17,14 @@ from homeassistant.const import CONF_NAME
 from homeassistant.core import callback
 
 from .const import CONF_MEMBERS, CONF_POOL_TYPE, DOMAIN, PoolType
-from .draft import Draft, FormError
-from .forms import USER_FORM, limits_form, members_form, section_titles
-from .settings import PoolSettings
+from .flow import forms
+from .flow.draft import Draft
+from .flow.fields import FormError
+from .pool.issues import FOREIGN_ENTRY
+from .pool.options import is_foreign
+from .pool.texts import async_load_sentences
+
+_LONGEST_NAME = 64
 
 
 class _Pages(ConfigEntryBaseFlow):
@@ -30,44 +37,62 @@ class _Pages(ConfigEntryBaseFlow):
     def _save(self) -> ConfigFlowResult:
         """Store the draft and end the flow."""
 
+    def _page_opened(self) -> None:
+        """Prepare the draft for a page that is shown for the first time."""
+
     async def async_step_members(
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
         """Choose the members and the policy."""
-        draft, errors = self._draft, {}
-        if user_input is not None:
+        error = None
+        if user_input is None:
+            self._page_opened()
+        else:
             try:
-                draft.take_members(user_input)
-            except FormError as error:
-                errors["base"] = str(error)
+                self._draft.take_members(user_input)
+            except FormError as refused:
+                error = refused
             else:
                 return self._save() if self._members_is_last else await self.async_step_limits()
-        form = members_form(self.hass, draft.pool_type, draft.settings)
-        return self.async_show_form(
-            step_id=CONF_MEMBERS,
-            data_schema=self.add_suggested_values_to_schema(form, user_input) if errors else form,
-            errors=errors,
-            last_step=self._members_is_last,
-        )
+        draft = self._draft
+        form = forms.members_form(self.hass, draft.pool_type, draft.members, draft.policy)
+        note = {"note": forms.disabled_members_note(self.hass, draft.members)}
+        return self._show(CONF_MEMBERS, form, note, user_input, error, last=self._members_is_last)
 
     async def async_step_limits(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
         """Declare each member's limits."""
-        draft, errors = self._draft, {}
-        if user_input is not None:
+        error = None
+        if user_input is None:
+            self._page_opened()
+        else:
             try:
-                draft.take_limits(user_input)
-            except FormError as error:
-                errors["base"] = str(error)
+                await self._draft.async_take_limits(user_input)
+            except FormError as refused:
+                error = refused
             else:
                 return self._save()
-        members = draft.settings.members
-        form = limits_form(draft.pool_type, members)
+        draft = self._draft
+        open_section = error.field if error else None
+        form = forms.limits_form(self.hass, draft.pool_type, draft.members, open_section)
+        titles = forms.section_titles(draft.members)
+        return self._show("limits", form, titles, forms.as_typed(user_input), error, last=True)
+
+    def _show(
+        self,
+        step: str,
+        form: vol.Schema,
+        placeholders: dict[str, str],
+        typed: dict[str, Any] | None,
+        error: FormError | None,
+        *,
+        last: bool,
+    ) -> ConfigFlowResult:
         return self.async_show_form(
-            step_id="limits",
-            data_schema=self.add_suggested_values_to_schema(form, user_input) if errors else form,
-            description_placeholders=section_titles(members),
-            errors=errors,
-            last_step=True,
+            step_id=step,
+            data_schema=self.add_suggested_values_to_schema(form, typed) if error else form,
+            description_placeholders=placeholders | (error.placeholders if error else {}),
+            errors={error.field: error.key} if error else {},
+            last_step=last,
         )
 
 
@@ -89,37 +114,36 @@ class PoolConfigFlow(_Pages, ConfigFlow, domain=DOMAIN):
     @override
     async def async_step_user(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
         """Name the pool and choose its type."""
-        errors = {}
+        error = None
         if user_input is not None:
-            if name := " ".join(user_input[CONF_NAME].split()):
-                pool_type = PoolType(user_input[CONF_POOL_TYPE])
-                self._name = name
-                self._draft = Draft(self.hass, pool_type, PoolSettings.defaults(pool_type))
+            self._name = " ".join(user_input[CONF_NAME].split())
+            if not self._name:
+                error = FormError("no_name", CONF_NAME)
+            elif len(self._name) > _LONGEST_NAME:
+                error = FormError("name_too_long", CONF_NAME, most=str(_LONGEST_NAME))
+            else:
+                await async_load_sentences(self.hass)
+                self._draft = Draft(self.hass, PoolType(user_input[CONF_POOL_TYPE]))
                 return await self.async_step_members()
-            errors[CONF_NAME] = "no_name"
-        return self.async_show_form(
-            step_id="user",
-            data_schema=self.add_suggested_values_to_schema(USER_FORM, user_input),
-            errors=errors,
-            last_step=False,
-        )
+        return self._show("user", forms.USER_FORM, {}, user_input, error, last=False)
 
     async def async_step_reconfigure(
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
         """Walk both pages for an existing pool."""
-        self._draft = Draft.of(self.hass, self._get_reconfigure_entry())
+        if is_foreign(entry := self._get_reconfigure_entry()):
+            return self.async_abort(reason=FOREIGN_ENTRY)
+        self._draft = Draft.of(self.hass, entry)
         return await self.async_step_members()
 
     @override
     def _save(self) -> ConfigFlowResult:
-        options = self._draft.settings.as_options()
+        draft = self._draft
         if self.source == SOURCE_RECONFIGURE:
-            return self.async_update_reload_and_abort(
-                self._get_reconfigure_entry(), options=options
-            )
-        data = {CONF_POOL_TYPE: self._draft.pool_type.value}
-        return self.async_create_entry(title=self._name, data=data, options=options)
+            entry = self._get_reconfigure_entry()
+            return self.async_update_reload_and_abort(entry, options=draft.options(entry.options))
+        data = {CONF_POOL_TYPE: draft.pool_type.value}
+        return self.async_create_entry(title=self._name, data=data, options=draft.options())
 
 
 class PoolOptionsFlow(_Pages, OptionsFlowWithReload):
@@ -129,12 +153,18 @@ class PoolOptionsFlow(_Pages, OptionsFlowWithReload):
 
     async def async_step_init(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
         """Show the menu."""
-        self._draft = Draft.of(self.hass, self.config_entry)
+        if is_foreign(self.config_entry):
+            return self.async_abort(reason=FOREIGN_ENTRY)
         return self.async_show_menu(step_id="init", menu_options=[CONF_MEMBERS, "limits"])
 
     @override
+    def _page_opened(self) -> None:
+        self._draft = Draft.of(self.hass, self.config_entry)
+
+    @override
     def _save(self) -> ConfigFlowResult:
-        options = self._draft.settings.as_options()
-        if options == self.config_entry.options:  # Saving always re-admits disabled members.
-            self.hass.config_entries.async_schedule_reload(self.config_entry.entry_id)
+        entry = self.config_entry
+        options = self._draft.options(entry.options)
+        if options == entry.options:  # Saving always re-admits disabled members.
+            self.hass.config_entries.async_schedule_reload(entry.entry_id)
         return self.async_create_entry(data=options)

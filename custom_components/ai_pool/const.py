@@ -7,13 +7,15 @@ from typing import Final
 DOMAIN: Final = "ai_pool"
 LOGGER = logging.getLogger(__package__)
 
-MAX_MEMBERS: Final = 12
-
 CONF_POOL_TYPE: Final = "pool_type"
 CONF_MEMBERS: Final = "members"
 
+ENABLED: Final = "enabled"
+"""The key of a member's switch."""
+
 EVENT_FAILOVER: Final = "ai_pool_failover"
 EVENT_EXHAUSTED: Final = "ai_pool_exhausted"
+EVENT_STANDBY: Final = "ai_pool_standby"
 
 
 class PoolType(StrEnum):
@@ -23,27 +25,3 @@ class PoolType(StrEnum):
     CONVERSATION = "conversation"
     STT = "stt"
     TTS = "tts"
-
-
-class Strategy(StrEnum):
-    """How a pool orders its healthy members."""
-
-    ROUND_ROBIN = "round_robin"
-    LEAST_USED = "least_used"
-    PRIORITY = "priority"
-
-
-class Status(StrEnum):
-    """A member's status: the first of these that holds."""
-
-    MISSING = "missing"
-    DISABLED = "disabled"
-    UNAVAILABLE = "unavailable"
-    EXHAUSTED = "exhausted"
-    COOLING = "cooling"
-    THROTTLED = "throttled"
-    HEALTHY = "healthy"
-
-
-OUT_OF_REACH: Final = frozenset({Status.MISSING, Status.DISABLED, Status.UNAVAILABLE})
-"""Not asked, even as a last resort."""

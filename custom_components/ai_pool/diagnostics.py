@@ -3,45 +3,43 @@
 from dataclasses import asdict
 from typing import Any
 
+from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 
-from . import readings
-from .const import CONF_MEMBERS
-from .coordinator import PoolConfigEntry
-from .member import Member, moment
-from .usage.counters import Moment, as_of
+from .pool import readings
+from .pool.home import HOME
+from .routing.member import Member
+from .usage.periods import Moment
 
 
 async def async_get_config_entry_diagnostics(
-    hass: HomeAssistant, entry: PoolConfigEntry
+    hass: HomeAssistant, entry: ConfigEntry
 ) -> dict[str, Any]:
     """Return the policy, the counters, every member and the last calls."""
-    pool, now = entry.runtime_data, moment()
-    policy, day = pool.settings.as_options(), as_of(pool.ledger.day, now)
-    del policy[CONF_MEMBERS]
+    if (pool := hass.data[HOME].pools.get(entry.entry_id)) is None:
+        return {"state": entry.state.value}
+    now, router = pool.now(), pool.router
     return {
         "pool_type": pool.pool_type,
-        "policy": policy,
-        "today": {
-            "calls": day.calls,
-            "fallbacks": day.fallbacks,
-            "unanswered": day.unanswered,
-            "fallback_rate": readings.fallback_rate(day),
-        },
+        "policy": asdict(pool.policy),
+        "today": readings.today(router.day, now),
+        "waiting": router.waiting,
         "members": [_member(member, now) for member in pool.members],
-        "last_calls": [
-            asdict(call) | {"time": readings.iso_time(call.time)} for call in pool.history
-        ],
+        "last_calls": [readings.past_call(call) for call in router.history],
     }
 
 
 def _member(member: Member, now: Moment) -> dict[str, Any]:
-    answered, about = readings.calls(member, now)
-    last, latency = readings.latency(member, now)
+    standing = member.standing(now)
+    answered, about = readings.calls(member, standing, now)
+    last, latency = readings.latency(member, standing, now)
     return about | {
-        "integration": member.identity.provider,
+        "reason": standing.reason,
+        "integration": member.profile.integration,
+        "local": member.profile.local,
         "calls_today": answered,
         "latency": latency | {"last": last},
-        "suspect": member.pace.suspect,
+        "suspect": member.health.suspect,
+        "allowances": readings.allowances(member, now),
         "settings": asdict(member.settings),
     }

@@ -1,23 +1,34 @@
 """What a pool's entities share."""
 
 from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, override
 
-from homeassistant.core import callback
-from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import device_registry as dr, entity_registry as er
+from homeassistant.helpers.entity import Entity, EntityDescription
 from homeassistant.helpers.update_coordinator import CoordinatorEntity
 
-from .const import DOMAIN, OUT_OF_REACH
-from .coordinator import PoolCoordinator
-from .routing.call import Unanswered
-from .texts import sentence
-from .usage.counters import Offer
+from .compat.members import forget_name
+from .const import DOMAIN
+from .coordinator import PoolConfigEntry, PoolCoordinator
+from .pool.texts import sentence
+from .routing.member import Member
+from .routing.outcomes import Unanswered
+from .routing.status import OUT_OF_REACH
+from .usage.counters import Capabilities
 
 
-def unique_id(pool: PoolCoordinator, *parts: str) -> str:
-    """Return the unique id of one of a pool's entities."""
-    return "_".join((pool.config_entry.entry_id, *parts))
+@callback
+def remove_others(
+    hass: HomeAssistant, entry: PoolConfigEntry, domain: str, wanted: Iterable[Entity]
+) -> None:
+    """Remove the pool's entities of one domain that are no longer wanted."""
+    registry, unique_ids = er.async_get(hass), {entity.unique_id for entity in wanted}
+    for registered in er.async_entries_for_config_entry(registry, entry.entry_id):
+        if registered.domain == domain and registered.unique_id not in unique_ids:
+            registry.async_remove(registered.entity_id)
 
 
 class PoolEntity(CoordinatorEntity[PoolCoordinator]):
@@ -26,14 +37,15 @@ class PoolEntity(CoordinatorEntity[PoolCoordinator]):
     _attr_has_entity_name = True
     _shown: object = None
 
-    def __init__(self, pool: PoolCoordinator, *parts: str) -> None:
-        super().__init__(pool)
-        self._attr_unique_id = unique_id(pool, *parts)
-        self._attr_device_info = DeviceInfo(
-            identifiers={(DOMAIN, pool.config_entry.entry_id)},
-            name=pool.config_entry.title,
+    def __init__(self, coordinator: PoolCoordinator, *parts: str) -> None:
+        super().__init__(coordinator)
+        self.pool = pool = coordinator.pool
+        self._attr_unique_id = pool.unique_id(*parts)
+        self._attr_device_info = dr.DeviceInfo(
+            identifiers={(DOMAIN, pool.entry.entry_id)},
+            name=pool.entry.title,
             model=sentence(pool.hass, f"{pool.pool_type}_pool"),
-            entry_type=DeviceEntryType.SERVICE,
+            entry_type=dr.DeviceEntryType.SERVICE,
         )
 
     @override
@@ -45,89 +57,102 @@ class PoolEntity(CoordinatorEntity[PoolCoordinator]):
     @callback
     @override
     def _handle_coordinator_update(self) -> None:
-        if self._is_concerned() and (reading := self._read()) != self._shown:
+        if self._may_have_changed() and (reading := self._read()) != self._shown:
             self._shown = reading
             self.async_write_ha_state()
 
-    def _is_concerned(self) -> bool:
+    def _may_have_changed(self) -> bool:
         """Tell, cheaply, whether the latest update can have changed this entity."""
         return True
 
-    @abstractmethod
     def _read(self) -> object:
         """Set this entity's attributes, and return something that changes with them."""
+        return None
+
+
+class MemberEntity(PoolEntity):
+    """An entity about one member, and named after it."""
+
+    def __init__(
+        self, coordinator: PoolCoordinator, member: Member, description: EntityDescription
+    ) -> None:
+        super().__init__(coordinator, member.settings.key, description.key)
+        self.entity_description = description
+        self.member = member
+        self._attr_translation_placeholders = {"member": member.label}
+
+    @abstractmethod
+    def _read_member(self) -> object:
+        """Set this entity's attributes, and return something that changes with them."""
+
+    @override
+    def _may_have_changed(self) -> bool:
+        return self.member in self.coordinator.data.members
+
+    @override
+    def _read(self) -> object:
+        if (label := self.member.label) != self._attr_translation_placeholders["member"]:
+            self._attr_translation_placeholders = {"member": label}
+            forget_name(self)
+        return label, self._read_member()
 
 
 class FrontEntity(PoolEntity):
-    """The entity that callers use. It offers whatever some member offers."""
+    """The entity that callers use. It can do whatever some member can."""
 
     _attr_name: str | None = None
     _unrecorded_attributes = frozenset({"last_member"})
 
-    def __init__(self, pool: PoolCoordinator) -> None:
-        super().__init__(pool)
-        self.offered: Offer = {}
-        self._read_offers()
-        self._offer_changed()
+    def __init__(self, coordinator: PoolCoordinator) -> None:
+        super().__init__(coordinator)
+        self.capabilities: Capabilities = {}
+        self._refresh()
 
     @abstractmethod
-    def _offer_of(self, member: Any) -> Offer:
+    def _capabilities_of(self, member: Any) -> Capabilities:
         """Return what a loaded member entity can do."""
 
-    def _offer_changed(self) -> None:
-        """Bring the entity's own attributes in line with `offered`."""
+    def _refreshed(self) -> None:
+        """Bring the entity's own attributes in line with `capabilities`."""
 
     @property
-    def offered_features(self) -> int:
+    def member_features(self) -> int:
         """Return the feature flags that any member has."""
         flags = 0
-        for features in self.offered.get("features", ()):
+        for features in self.capabilities.get("features", ()):
             flags |= features if isinstance(features, int) else 0
         return flags
-
-    @override
-    async def async_added_to_hass(self) -> None:
-        """Follow the members' offers."""
-        self.coordinator.read_offers = self._read_offers
-        self._read_offers()
-        await super().async_added_to_hass()
-
-    def _read_offers(self) -> None:
-        """Unite the members' offers. One that is not loaded keeps the offer that it last made."""
-        pool = self.coordinator
-        united: dict[str, dict[str | int, None]] = {}
-        for member in pool.members:
-            entity = member.entity
-            if entity is not None and (offer := self._offer_of(entity)) != member.usage.offer:
-                member.usage.offer = offer
-                pool.ledger.save_soon()
-            for name, values in member.usage.offer.items():
-                united.setdefault(name, {}).update(dict.fromkeys(values))
-        offered = {name: list(values) for name, values in united.items()}
-        if offered != self.offered:
-            self.offered = offered
-            self._offer_changed()
 
     @property
     @override
     def available(self) -> bool:
         """Tell whether anybody could be asked."""
-        return not OUT_OF_REACH.issuperset(self.coordinator.statuses.values())
+        standings = self.coordinator.standings.values()
+        return any(standing.status not in OUT_OF_REACH for standing in standings)
+
+    @contextmanager
+    def _translated_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Unanswered as unanswered:
+            raise self.pool.error(unanswered) from None
+
+    def _refresh(self) -> None:
+        """Join the members' capabilities. One that is not loaded keeps those that it last had."""
+        joined: dict[str, dict[str | int, None]] = {}
+        for member in self.pool.members:
+            if (entity := self.pool.entity_of(member)) is not None:
+                member.set_capabilities(self._capabilities_of(entity))
+            for name, values in member.usage.capabilities.items():
+                joined.setdefault(name, {}).update(dict.fromkeys(values))
+        self.capabilities = {name: list(values) for name, values in joined.items()}
+        self._refreshed()
 
     @override
     def _read(self) -> object:
-        pool = self.coordinator
-        member = pool.by_key.get(pool.ledger.last_member or "")
-        self._attr_extra_state_attributes = {"last_member": member and member.settings.entity_id}
-        return self.available, self._attr_extra_state_attributes, self.supported_features
-
-    def _error(self, unanswered: Unanswered) -> HomeAssistantError:
-        """Return the translated error for a call that nobody answered."""
-        return HomeAssistantError(
-            translation_domain=DOMAIN,
-            translation_key=unanswered.reason,
-            translation_placeholders={
-                "pool": self.coordinator.config_entry.title,
-                "failures": unanswered.failures,
-            },
-        )
+        pool = self.pool
+        if self.coordinator.data.everything or self._shown is None:
+            self._refresh()
+        member = pool.member_with_key(pool.router.last_member)
+        self._attr_extra_state_attributes = {"last_member": member and member.entity_id}
+        return self.available, self._attr_extra_state_attributes, self.supported_features, self.name

@@ -1,4 +1,4 @@
-"""Calls and latency for each member, and the pool's fallback rate."""
+"""The sensors of each member, and the pool's fallback rate."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,38 +12,38 @@ from homeassistant.components.sensor import (
     SensorStateClass,
 )
 from homeassistant.const import MATCH_ALL, PERCENTAGE, EntityCategory, UnitOfTime
-from homeassistant.core import HomeAssistant
-from homeassistant.helpers import entity_registry as er
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from . import readings
 from .coordinator import PoolConfigEntry, PoolCoordinator
-from .entity import PoolEntity
-from .member import Member
-from .usage.counters import Moment, as_of
+from .entity import MemberEntity, PoolEntity, remove_others
+from .pool import readings
+from .routing.member import Member
+from .routing.status import Standing, Status
+from .usage.limits import Limit, Unit
+from .usage.periods import Moment
 
 PARALLEL_UPDATES = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class MemberSensorDescription(SensorEntityDescription):
-    """A sensor that every member has."""
+    """A sensor about one member."""
 
-    read: Callable[[Member, Moment], readings.Reading]
+    entity_category: EntityCategory = EntityCategory.DIAGNOSTIC
+    read: Callable[[Member, Standing, Moment], readings.Reading]
 
 
 MEMBER_SENSORS = (
     MemberSensorDescription(
         key="calls",
         translation_key="calls",
-        entity_category=EntityCategory.DIAGNOSTIC,
         state_class=SensorStateClass.TOTAL_INCREASING,
         read=readings.calls,
     ),
     MemberSensorDescription(
         key="latency",
         translation_key="latency",
-        entity_category=EntityCategory.DIAGNOSTIC,
         entity_registry_enabled_default=False,
         device_class=SensorDeviceClass.DURATION,
         state_class=SensorStateClass.MEASUREMENT,
@@ -52,7 +52,13 @@ MEMBER_SENSORS = (
         read=readings.latency,
     ),
 )
-
+STATUS = MemberSensorDescription(
+    key="status",
+    translation_key="status",
+    device_class=SensorDeviceClass.ENUM,
+    options=[readings.OFFLINE if s is Status.UNAVAILABLE else s.value for s in Status],
+    read=readings.status,
+)
 FALLBACK_RATE = SensorEntityDescription(
     key="fallback_rate",
     translation_key="fallback_rate",
@@ -61,45 +67,98 @@ FALLBACK_RATE = SensorEntityDescription(
     native_unit_of_measurement=PERCENTAGE,
     suggested_display_precision=0,
 )
+_UNITS = {Unit.MINUTES: (UnitOfTime.MINUTES, 1), Unit.USD: ("USD", 2)}
+
+
+def describe_allowance(key: str, limit: Limit) -> MemberSensorDescription:
+    """Describe the sensor for a member's daily limit, or for one of its budgets."""
+    unit, digits = _UNITS.get(limit.counts, (None, 0))
+
+    def read(member: Member, standing: Standing, now: Moment) -> readings.Reading:
+        # A daily limit may have been learned again since the sensor was made.
+        current = limit if limit.is_budget else member.meter.limit_for(limit.period, now)
+        return readings.allowance(member, current, now) if current else (None, {})
+
+    return MemberSensorDescription(
+        key=key,
+        translation_key=f"budget_{limit.counts}_{limit.period}" if limit.is_budget else key,
+        native_unit_of_measurement=unit,
+        suggested_display_precision=digits,
+        read=read,
+    )
 
 
 async def async_setup_entry(
     hass: HomeAssistant, entry: PoolConfigEntry, async_add_entities: AddConfigEntryEntitiesCallback
 ) -> None:
-    """Add the sensors, and remove those of members that were dropped."""
-    pool = entry.runtime_data
-    sensors: list[SensorEntity] = [FallbackRateSensor(pool)]
-    sensors += [MemberSensor(member, kind) for member in pool.members for kind in MEMBER_SENSORS]
+    """Add the sensors. That of a learned daily limit comes and goes with the limit."""
+    coordinator = entry.runtime_data
+    members = coordinator.pool.members
+    lasting: list[SensorEntity] = [FallbackRateSensor(coordinator)]
+    for member in members:
+        lasting += [MemberSensor(coordinator, member, kind) for kind in MEMBER_SENSORS]
+        lasting.append(StatusSensor(coordinator, member, STATUS))
+    allowances: dict[Member, dict[str, MemberSensor]] = {member: {} for member in members}
 
-    registry, wanted = er.async_get(hass), {sensor.unique_id for sensor in sensors}
-    for registered in er.async_entries_for_config_entry(registry, entry.entry_id):
-        if registered.domain == SENSOR_DOMAIN and registered.unique_id not in wanted:
-            registry.async_remove(registered.entity_id)
-    async_add_entities(sensors)
+    def sync(member: Member, now: Moment) -> bool:
+        """Give a member one sensor for each of its limits, and tell whether any has changed."""
+        limits, sensors = readings.limits_of(member, now), allowances[member]
+        if limits.keys() == sensors.keys():
+            return False
+        new = {
+            key: MemberSensor(coordinator, member, describe_allowance(key, limit))
+            for key, limit in limits.items()
+            if key not in sensors
+        }
+        allowances[member] = {key: sensors.get(key) or new[key] for key in limits}
+        async_add_entities(new.values())
+        return True
+
+    def remove_unwanted() -> None:
+        current = [sensor for sensors in allowances.values() for sensor in sensors.values()]
+        remove_others(hass, entry, SENSOR_DOMAIN, lasting + current)
+
+    @callback
+    def follow_limits() -> None:
+        update = coordinator.data
+        if [member for member in update.members if sync(member, update.now)]:
+            remove_unwanted()
+
+    async_add_entities(lasting)
+    for member in members:
+        sync(member, coordinator.pool.now())
+    remove_unwanted()
+    entry.async_on_unload(coordinator.async_add_listener(follow_limits))
 
 
-class MemberSensor(PoolEntity, SensorEntity):
+class _Sensor(MemberEntity, SensorEntity):
+    entity_description: MemberSensorDescription
+
+    @override
+    def _read_member(self) -> object:
+        coordinator, member = self.coordinator, self.member
+        standing, now = coordinator.standings[member], coordinator.data.now
+        reading = self.entity_description.read(member, standing, now)
+        self._attr_native_value, self._attr_extra_state_attributes = reading
+        return reading
+
+
+class MemberSensor(_Sensor):
     """One figure about one member."""
 
-    entity_description: MemberSensorDescription
     # Most of them change with every call.
     _unrecorded_attributes = frozenset({MATCH_ALL})
 
-    def __init__(self, member: Member, description: MemberSensorDescription) -> None:
-        super().__init__(member.pool, member.settings.key, description.key)
-        self.entity_description = description
-        self._attr_translation_placeholders = {"member": member.settings.name}
-        self._member = member
+
+class StatusSensor(_Sensor):
+    """A member's status. History keeps its reason too."""
+
+    _unrecorded_attributes = frozenset({"until"})
 
     @override
-    def _is_concerned(self) -> bool:
-        return self._member in self.coordinator.data.members
-
-    @override
-    def _read(self) -> object:
-        reading = self.entity_description.read(self._member, self.coordinator.data.now)
-        self._attr_native_value, self._attr_extra_state_attributes = reading
-        return reading
+    def _may_have_changed(self) -> bool:
+        update = self.coordinator.data
+        return update.everything or self.member in update.new_standing
 
 
 class FallbackRateSensor(PoolEntity, SensorEntity):
@@ -107,11 +166,11 @@ class FallbackRateSensor(PoolEntity, SensorEntity):
 
     entity_description = FALLBACK_RATE
 
-    def __init__(self, pool: PoolCoordinator) -> None:
-        super().__init__(pool, FALLBACK_RATE.key)
+    def __init__(self, coordinator: PoolCoordinator) -> None:
+        super().__init__(coordinator, FALLBACK_RATE.key)
 
     @override
     def _read(self) -> object:
-        pool = self.coordinator
-        self._attr_native_value = readings.fallback_rate(as_of(pool.ledger.day, pool.data.now))
+        today = readings.today(self.pool.router.day, self.coordinator.data.now)
+        self._attr_native_value = today[FALLBACK_RATE.key]
         return self._attr_native_value

@@ -4,14 +4,15 @@ from typing import override
 
 from homeassistant.components import tts
 from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+from homeassistant.helpers.event import async_track_device_registry_updated_event
 
-from .const import DOMAIN
-from .coordinator import PoolConfigEntry, PoolCoordinator
+from .calls import voices
+from .calls.speech import Speech
+from .coordinator import PoolConfigEntry
 from .entity import FrontEntity
-from .relay.speech import FORMAT, VOICE, Speech, voices_of
-from .routing.call import Unanswered
-from .usage.counters import Offer
+from .usage.counters import Capabilities
 
 PARALLEL_UPDATES = 0
 
@@ -29,58 +30,58 @@ class TextToSpeechPool(FrontEntity, tts.TextToSpeechEntity):
     # Home Assistant refuses to speak through an entity whose name is None.
     _attr_has_entity_name = False
 
-    def __init__(self, pool: PoolCoordinator) -> None:
-        super().__init__(pool)
-        self._attr_name = pool.config_entry.title
+    @override
+    async def async_added_to_hass(self) -> None:
+        """Follow the name of the device, as an entity without a name of its own would."""
+        await super().async_added_to_hass()
+        if device := self.device_entry:
+            refresh = callback(lambda _: self.coordinator.schedule_refresh())
+            self.async_on_remove(
+                async_track_device_registry_updated_event(self.hass, device.id, refresh)
+            )
 
     @override
-    def _offer_of(self, member: tts.TextToSpeechEntity) -> Offer:
+    def _capabilities_of(self, member: tts.TextToSpeechEntity) -> Capabilities:
+        defaults = {str(name): value for name, value in (member.default_options or {}).items()}
         return {
             "languages": [*member.supported_languages],
             "default_language": [member.default_language],
             "options": [str(option) for option in member.supported_options or ()],
+            "default_options": [voices.fingerprint(defaults)],
         }
 
     @override
-    def _offer_changed(self) -> None:
-        offered = {name: [str(value) for value in values] for name, values in self.offered.items()}
-        defaults = offered.get("default_language") or [self.coordinator.hass.config.language]
-        self._attr_default_language = defaults[0]
-        self._attr_supported_languages = offered.get("languages", [])
+    def _refreshed(self) -> None:
+        pool = self.pool
+        devices = dr.async_entries_for_config_entry(dr.async_get(pool.hass), pool.entry.entry_id)
+        self._attr_name = (devices and devices[0].name_by_user) or pool.entry.title
+
+        able = {name: [*map(str, values)] for name, values in self.capabilities.items()}
+        self._attr_default_language = voices.default_language(pool)
+        self._attr_supported_languages = able.get("languages", [])
         # Home Assistant converts the sample format only if the entity does not claim to.
-        own = [name for name in offered.get("options", ()) if not name.startswith("preferred_")]
-        self._attr_supported_options = [*dict.fromkeys([VOICE, FORMAT, *own])]
+        own = [name for name in able.get("options", ()) if not name.startswith("preferred_")]
+        self._attr_supported_options = [*dict.fromkeys([voices.VOICE, voices.FORMAT, *own])]
+        # The key of Home Assistant's speech cache holds these. No member gets this option.
+        self._attr_default_options = {"ai_pool_voices": voices.voices_fingerprint(pool)}
 
     @callback
     @override
     def async_get_supported_voices(self, language: str) -> list[tts.Voice] | None:
-        """Return every loaded member's voices for a language."""
-        voices: dict[str, tts.Voice] = {}
-        for member in self.coordinator.members:
-            for voice in voices_of(member, language):
-                voices.setdefault(voice.voice_id, voice)
-        return list(voices.values()) or None
+        """Return every loaded member's voices for a language, each with whose it is."""
+        listed = voices.Voices(self.pool, language)
+        names: dict[str, str] = {}
+        owners: dict[str, list[str]] = {}
+        for member in self.pool.members:
+            for voice in listed.of(member):
+                names.setdefault(voice.voice_id, voice.name)
+                owners.setdefault(voice.voice_id, []).append(member.label)
+        return [
+            tts.Voice(voice_id, f"{name} ({', '.join(dict.fromkeys(owners[voice_id]))})")
+            for voice_id, name in names.items()
+        ] or None
 
     @override
     async def async_stream_tts_audio(self, request: tts.TTSAudioRequest) -> tts.TTSAudioResponse:
         """Return once a member has audio, which is when its format is known."""
-        pool = self.coordinator
-        speech = Speech(pool, request)
-        task = pool.config_entry.async_create_background_task(
-            self.hass, self._route(speech), f"{DOMAIN} speech"
-        )
-        return await speech.response(task)
-
-    async def _route(self, speech: Speech) -> None:
-        pool = self.coordinator
-        error: BaseException | None = self._error(Unanswered("interrupted"))
-        try:
-            with speech.text.flowing(pool, speech):
-                await pool.route(speech)
-            error = None
-        except Unanswered as unanswered:
-            error = self._error(unanswered)
-        except Exception as callers_error:  # noqa: BLE001  It is raised where the audio is read.
-            error = callers_error
-        finally:
-            speech.end(error)
+        return await Speech(self.pool, request).response()

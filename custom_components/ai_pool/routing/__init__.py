@@ -1,1 +1,1 @@
-"""Who is asked, when, and who has the call."""
+"""Who is asked, and when. Nothing here imports Home Assistant."""

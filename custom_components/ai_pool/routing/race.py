@@ -1,180 +1,212 @@
 """The one attempt loop. Plain failover is this loop with an endless head start."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+import asyncio
+import math
+from typing import Any
 
-from ..const import DOMAIN, Status
-from ..failures.quotes import CallerWords
-from ..member import Member, moment
-from .attempt import Attempt, Outcome
-from .call import Call, Unanswered
-from .scorecard import Scorecard
+from .attempt import Attempt, Floor, FloorState, State
+from .call import Call
+from .early_start import overdue_at, stalls_at, usual_head_start
+from .member import Member
+from .outcomes import Outcome
+from .recorder import CallRecorder
+from .selection import Selection, Team
+from .status import Reason, Status
+from .strategies import Choice
 
-if TYPE_CHECKING:
-    from ..coordinator import PoolCoordinator
+# A timer may fire up to one step of the clock early.
+_CLOCK_STEP = 1e-6
 
 
 class Race[T]:
-    """The attempts of one call, and the floor that one of them holds at a time."""
+    """The attempts of one call."""
 
-    def __init__(self, pool: PoolCoordinator, call: Call[T]) -> None:
-        self.pool, self.call = pool, call
-        self.floor: Attempt[T] | None = None
-        self._attempts: list[Attempt[T]] = []
+    def __init__(self, team: Team, call: Call[T]) -> None:
+        self._team, self._call = team, call
+        self._loop = asyncio.get_running_loop()
+        self.attempts: list[Attempt[T]] = []
+        self.selection = Selection(team, call, self.attempts)
+        self.recorder = CallRecorder(team.host, call)
+        self.passed_over: dict[Attempt[T] | None, dict[Member, Status | Reason]] = {}
+        """Who stood ahead of each attempt's member. Under None, who was left at the end."""
+        self._floor = Floor(self._attempt_changed)
         self._contenders: list[Attempt[T]] = []
         """Those that may yet have the call, oldest first."""
+        self._overtaken: list[Attempt[T]] = []
         self._closed = False
-        self._score = Scorecard(pool, call, self._attempts)
+        self._look_at = math.inf
 
-    @cached_property
-    def words(self) -> CallerWords:
-        """Return the caller's words, read once however many members fail."""
-        return self.call.words()
-
-    async def run(self) -> T:
-        """Return the winner's reply, else the first decline or flawed answer, else raise."""
+    async def run(self) -> Attempt[T] | None:
+        """Return the attempt that answered, if one did."""
         try:
             winner = await self._find_winner()
-            self._close(winner)
         except BaseException:
             self._contenders.clear()
-            for attempt in self._attempts:
+            for attempt in self.attempts:
                 attempt.cancel()
-            self._score.abandon()
             raise
-        source = winner or next((a for a in self._attempts if a.reply is not None), None)
-        self._score.finish(winner, source)
-        if source is None:
-            reason = "unanswered" if self._attempts else "nobody_to_ask"
-            raise Unanswered(reason, self._score.failures)
-        return cast(T, source.reply)
+        self._close(winner)
+        return winner
 
     async def _find_winner(self) -> Attempt[T] | None:
-        call = self.call
+        call = self._call
         while True:
-            call.stirred.clear()
+            call.changed.clear()
             if call.error is not None:
                 raise call.error
-            if not self.pool.running:
-                raise Unanswered("interrupted")
             if (ended := self._next_ended()) is not None:
                 self._contenders.remove(ended)
-                self._score.record(ended)
-                if ended.trace.outcome is Outcome.ANSWERED:
+                self._record(ended)
+                if ended.outcome is Outcome.ANSWERED:
                     return ended
-                if self.floor is ended:
-                    await call.clear_floor(ended)
-                    self.floor = None
-            elif not self._move_on():
-                if not self._worth_waiting():
+                await self._clear_floor_of(ended)
+            elif not self._contenders:
+                if awaited := self._start_next():
+                    await self.selection.wait(awaited, self._start_next)
+                if not self._contenders and call.error is None:
                     return None
-                self._score.moved_on()
-                await call.stirred.wait()
+            elif not self._move_on():
+                if self._only_suspects_after_silence():
+                    return None
+                self.recorder.moved_on()
+                await self._sleep()
+
+    async def _clear_floor_of(self, ended: Attempt[T]) -> None:
+        if self._floor.holder == ended:
+            await self._call.clear_floor(ended)
+            self._floor.clear()
 
     def _next_ended(self) -> Attempt[T] | None:
         """Return an ended attempt. An early starter's end counts only if the leader fails."""
         for attempt in self._contenders:
             if not attempt.running:
                 return attempt
-            if attempt is self.floor and attempt.spoke:
+            if attempt.has_floor and not self._floor.open:
                 break
         return None
 
+    def _start_next(self) -> list[Member]:
+        """Start an attempt while none is running, or return the members to wait for."""
+        if self._closed:
+            return []
+        choice = self.selection.choose()
+        self.selection.wake_passed_over(choice)
+        if awaited := self.selection.worth_waiting_for(choice):
+            return awaited
+        self._start(choice)
+        return []
+
     def _move_on(self) -> bool:
-        """Give a free floor to an attempt that is ready, or start the next one if it is time."""
-        if self.floor is not None or self._closed:
+        """Do what is due while attempts run, and tell whether something was."""
+        self._look_at = math.inf
+        floor, call, early_start = self._floor, self._call, self._team.policy.early_start
+        silent = [attempt for attempt in self._contenders if attempt.state is State.SILENT]
+        for attempt in silent:
+            if attempt.member.settings.wake and self._is_due(overdue_at(call, attempt)):
+                self._team.host.wake(attempt.member)
+        if floor.state is FloorState.TAKEN and (holder := floor.holder) and holder.has_floor:
+            if not (early_start and self._is_due(stalls_at(call, holder))):
+                return False
+            floor.stall()
+            return True
+        if not floor.open or self._closed:
             return False
         for attempt in self._contenders:
-            if attempt.waiting:
-                self.offer_floor(attempt)
-                attempt.resume()
+            if attempt.state is State.READY:
+                attempt.offer_floor()
                 return True
-        if (member := self._next_member()) is None:
+        return early_start and self._start_early(silent)
+
+    def _start_early(self, silent: list[Attempt[T]]) -> bool:
+        call, stalled = self._call, self._floor.holder
+        if not (silent or stalled) or not all(self._is_due(overdue_at(call, a)) for a in silent):
             return False
-        self._score.moved_on()
-        if not self._attempts:
-            self.pool.lineup.took_turn(member)
-        attempt = Attempt(self, member, len(self._attempts) + 1, early=bool(self._contenders))
-        self._attempts.append(attempt)
+        choice = self.selection.choose()
+        if (member := choice.member) is None or not choice.ready:
+            return False
+        if stalled and call.may_be_opaque(member):
+            return False
+        if not all(self._is_due(overdue_at(call, attempt, member)) for attempt in silent):
+            return False
+        self.selection.wake_passed_over(choice)
+        self._start(choice)
+        return True
+
+    def _start(self, choice: Choice) -> None:
+        if (member := choice.member) is None:
+            self.passed_over[None] = choice.passed_over
+            return
+        team, number = self._team, len(self.attempts) + 1
+        if number == 1:
+            team.lineup.took_turn(member)
+        attempt = Attempt[T](
+            self._call,
+            self._floor,
+            member,
+            number,
+            team.policy.timeout,
+            early=bool(self._contenders),
+        )
+        self.attempts.append(attempt)
         self._contenders.append(attempt)
-        member.count_sent(1, self.call.chars)
-        self.pool.config_entry.async_create_background_task(
-            self.pool.hass, attempt.run(), f"{DOMAIN} attempt"
-        )
-        return True
+        self.passed_over[attempt] = choice.passed_over
+        self.recorder.moved_on()
+        team.host.start_task(attempt.run(self._call.ask))
 
-    def _next_member(self) -> Member | None:
-        silent = self._contenders
-        if len(self._attempts) >= self.pool.settings.max_attempts or not all(
-            attempt.overdue for attempt in silent
-        ):
-            return None
-        now, asked = moment(), {attempt.member for attempt in self._attempts}
-        member = self.pool.lineup.choose(
-            now, lambda member: member not in asked and self.call.fits(member), self.call.preferred
-        )
-        if member is None or not silent:
-            return member
-        if member.status(now) is not Status.HEALTHY:
-            return None
-        return member if not member.settings.standby or self._all_suspect() else None
+    def _is_due(self, time: float) -> bool:
+        """Tell whether a time has come. If not, the race looks again when it does."""
+        if time <= self._loop.time() + _CLOCK_STEP:
+            return True
+        self._look_at = min(self._look_at, time)
+        return False
 
-    def _worth_waiting(self) -> bool:
-        if not self._contenders:
-            return False
-        return not (
-            self.call.timing.trusts_a_decline
-            and self._all_suspect()
-            and any(attempt.trace.outcome is Outcome.DECLINED for attempt in self._attempts)
+    async def _sleep(self) -> None:
+        changed = self._call.changed
+        timer = self._loop.call_at(self._look_at, changed.set) if self._look_at < math.inf else None
+        try:
+            await changed.wait()
+        finally:
+            if timer is not None:
+                timer.cancel()
+
+    def _only_suspects_after_silence(self) -> bool:
+        """Tell whether one member is sure that there is no answer, and the rest seem to be gone."""
+        return any(attempt.sure for attempt in self.attempts) and all(
+            attempt.member.health.suspect for attempt in self._contenders
         )
 
-    def _all_suspect(self) -> bool:
-        return all(attempt.member.pace.suspect for attempt in self._contenders)
-
-    def offer_floor(self, attempt: Attempt[T]) -> bool:
-        """Give the floor to an attempt that has output, unless another holds it."""
-        if self.floor not in (None, attempt):
-            return False
-        self.floor = attempt
-        for other in self._contenders:
-            if other.number < attempt.number and other.running and not other.spoke:
-                other.member.pace.silent(other.began)
-        if self.call.timing.output_is_final:
-            self._close(attempt)
-        return True
+    def _attempt_changed(self, attempt: Attempt[Any]) -> None:
+        """Take note, from whichever task or timer changed it."""
+        if attempt in self._overtaken:
+            if not attempt.running:
+                self._overtaken.remove(attempt)
+                self._team.overtaken.remove(attempt)
+                self._record(attempt)
+                self.recorder.moved_on()
+            return
+        if attempt.has_floor:
+            for other in self._contenders:
+                if other.number < attempt.number and other.state is State.SILENT:
+                    other.member.health.silent(other.clocks.began)
+            if self._call.timing.output_is_final:
+                self._close(attempt)
+        self._call.changed.set()
 
     def _close(self, winner: Attempt[T] | None) -> None:
         """Let nobody else have the call: mute those that were overtaken, and cancel the rest."""
         self._closed = True
         for attempt in [other for other in self._contenders if other is not winner]:
             self._contenders.remove(attempt)
-            overtaken = winner is None or attempt.number < winner.number
-            if not attempt.running:
-                if overtaken:
-                    self._score.record(attempt)
-            elif overtaken and not attempt.spoke:
-                self._leave_running(attempt)
+            if winner is not None and attempt.number > winner.number:
+                attempt.cancel()
+            elif not attempt.running:
+                self._record(attempt)
+            elif attempt.clocks.first_output is None:
+                self._overtaken.append(attempt)
+                head_start = usual_head_start(self._call, attempt)
+                self._team.overtaken.keep_or_cancel(attempt, head_start)
             else:
                 attempt.cancel()
 
-    def _leave_running(self, attempt: Attempt[Any]) -> None:
-        """Keep a member's oldest overtaken attempt, to warm its model and learn the verdict."""
-        attempt.muted = True
-        stragglers = self.pool.stragglers
-        other = stragglers.get(attempt.member)
-        if other is not None and other.began <= attempt.began:
-            attempt.cancel()
-            return
-        if other is not None:
-            other.cancel()
-        stragglers[attempt.member] = attempt
-
-    def attempt_ended(self, attempt: Attempt[T]) -> None:
-        """Take note, from whichever task or timer ended it."""
-        if not attempt.muted:
-            self.call.stirred.set()
-            return
-        if self.pool.stragglers.get(attempt.member) is attempt:
-            del self.pool.stragglers[attempt.member]
-        self._score.record(attempt)
-        self._score.moved_on()
+    def _record(self, attempt: Attempt[T]) -> None:
+        self.recorder.record(attempt, self._team.policy.cooldown)

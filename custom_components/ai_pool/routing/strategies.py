@@ -1,43 +1,73 @@
 """Choose the next member to ask."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
-from ..const import Status, Strategy
-from ..usage.counters import Moment
+from ..usage.limits import Period
+from ..usage.periods import Moment
+from .call import Call
+from .member import Member
+from .settings import Strategy
+from .status import Reason, Standing, Status
 
-if TYPE_CHECKING:
-    from ..member import Member
-
-_TIERS = {Status.HEALTHY: 0, Status.THROTTLED: 1, Status.COOLING: 2, Status.EXHAUSTED: 3}
+_LAST_RESORTS = {Status.THROTTLED: 1, Status.COOLING: 2, Status.EXHAUSTED: 3}
 _BEST = (0, False)
+
+
+class Choice(NamedTuple):
+    """Who is next, and who the strategy put ahead of that member."""
+
+    member: Member | None
+    ready: bool
+    """It is no last resort."""
+    passed_over: dict[Member, Status | Reason]
 
 
 class Lineup:
     """A pool's members in the order of its strategy."""
 
-    def __init__(self, strategy: str, members: Sequence[Member]) -> None:
-        self._strategy = strategy
-        self._members = list(members)
+    def __init__(self) -> None:
+        self._strategy: str = Strategy.PRIORITY
+        self._members: list[Member] = []
+
+    def update(self, strategy: str, members: Sequence[Member]) -> None:
+        """Start from the order of the list."""
+        self._strategy, self._members = strategy, list(members)
 
     def choose(
-        self, now: Moment, fits: Callable[[Member], bool], preferred: Member | None = None
-    ) -> Member | None:
-        """Return the best member that fits: healthy before last resorts, regular before standby."""
-        if preferred and preferred.status(now) is Status.HEALTHY and fits(preferred):
-            return preferred
-        best, best_rank = None, (len(_TIERS), False)
-        for member in self._ordered(now):
-            if (tier := _TIERS.get(member.status(now))) is None:
+        self,
+        now: Moment,
+        call: Call[Any] | None = None,
+        may_ask: Callable[[Member, Standing], bool] = lambda member, standing: True,
+    ) -> Choice:
+        """Return the best member for a call: ready before last resorts, regular before standby.
+
+        Without a call, every member is taken to fit.
+        """
+        for_image, order = bool(call and call.for_image), self._ordered(now)
+        for member in filter(call.prefers, order) if call else ():
+            standing = member.standing(now, for_image=for_image)
+            if standing.ready and may_ask(member, standing) and not _unfit(member, call, now):
+                return Choice(member, True, {})
+
+        passed: dict[Member, Status | Reason] = {}
+        best, best_rank, ahead = None, (len(_LAST_RESORTS) + 1, False), len(order)
+        for member in order:
+            if not may_ask(member, standing := member.standing(now, for_image=for_image)):
                 continue
-            settings = member.settings
-            if tier and (settings.standby or settings.hard_limit) and member.at_limit(now):
-                continue
-            if (rank := (tier, settings.standby)) < best_rank and fits(member):
-                if rank == _BEST:
-                    return member
-                best, best_rank = member, rank
-        return best
+            standby = member.settings.standby
+            rank = (_LAST_RESORTS.get(standing.status, 0), standby)
+            reason = Reason.STANDBY if standing.ready else standing.reason
+            if (standing.ready or standing.last_resort) and rank < best_rank:
+                if unfit := _unfit(member, call, now):
+                    reason = unfit if standing.ready else reason
+                else:
+                    best, best_rank, ahead = member, rank, len(passed)
+                    if rank == _BEST:
+                        break
+            passed[member] = reason
+        passed_over = dict(list(passed.items())[:ahead]) if passed else passed
+        return Choice(best, best_rank[0] == 0, passed_over)
 
     def took_turn(self, member: Member) -> None:
         """Send the first member of a call to the back, so that turns are even whoever is out."""
@@ -51,8 +81,18 @@ class Lineup:
         return self._members
 
 
+def _unfit(member: Member, call: Call[Any] | None, now: Moment) -> Reason | None:
+    if call is None:
+        return None
+    if not call.fits(member):
+        return Reason.CANNOT
+    if call.is_speech and not member.meter.has_room_for_speech(call.characters(), now):
+        return Reason.BUDGET
+    return None
+
+
 def _use(member: Member, now: Moment) -> tuple[float, float]:
-    settings, left = member.settings, member.left_today(now)
-    share = 1 if left is None else left / settings.daily_limit
+    weight, daily = member.settings.weight, member.meter.balance_for(Period.DAY, now)
+    share = 1 if daily is None else daily.left / daily.limit.amount
     # Rounded, so that equal shares tie whatever floating point makes of them.
-    return -round(share * settings.weight, 9), member.today(now).requests / settings.weight
+    return -round(share * weight, 9), member.today(now).requests / weight

@@ -1,1 +1,1 @@
-"""What members have used and how they fared. Only the ledger imports Home Assistant."""
+"""What was used, and what is left. Nothing here imports Home Assistant or reads a clock."""

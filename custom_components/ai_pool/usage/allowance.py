@@ -1,80 +1,120 @@
-"""One provider allowance, drawn on by one member or several."""
+"""What a provider allows for one model on one account: its count, its waits and its limits."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo
+from dataclasses import dataclass, field
 
-from .counters import MINUTE, Moment, Usage, as_of
+from .counters import Daily, Second, for_reading, last_minute
+from .periods import MINUTE, Moment
 
-GEMINI = "google_generative_ai_conversation"
-FREE_MODELS = ":free"
-"""OpenRouter's suffix for the models that share one daily allowance."""
-
-_PACIFIC = ZoneInfo("America/Los_Angeles")
-_SHORTEST_WAIT, _LONGEST_WAIT = 1, 3600
+_SHORTEST_COOLDOWN, _LONGEST_COOLDOWN = 1, 3600
 _MOST_DOUBLINGS = 3
+_FIRST_REST, _LONGEST_REST = MINUTE, 30 * MINUTE
+_LEARNED_RPM_LASTS = 7 * 86400
 
 
-def next_midnight(now: float, zone: tzinfo) -> float:
-    """Return the start of the next day in a time zone."""
-    tomorrow = datetime.fromtimestamp(now, zone).date() + timedelta(days=1)
-    return datetime.combine(tomorrow, time(), zone).timestamp()
+@dataclass(slots=True)
+class Wait:
+    """A time in which requests are likely to be refused."""
+
+    since: float = 0
+    until: float = 0
+    stated: bool = False
+    """The provider named its end."""
+
+    def end(self, now: Moment) -> float | None:
+        """Return its end, or None if it is over. A clock set back does not make it longer."""
+        if self.until <= now.time:
+            self.until = 0
+            return None
+        if now.time < self.since:
+            self.since, self.until = now.time, now.time + self.until - self.since
+        return self.until
 
 
-def quota_returns(
-    now: float, home: tzinfo, wait: float | None, provider: str | None, model: str | None
-) -> float:
-    """Return when to trust a spent member again: its provider's reset, or local midnight."""
-    reset = midnight = next_midnight(now, home)
-    if wait is not None:
-        reset = now + wait
-    elif provider == GEMINI:
-        reset = next_midnight(now, _PACIFIC)
-    elif model and model.endswith(FREE_MODELS):
-        reset = next_midnight(now, UTC)
-    return min(reset, midnight)
+@dataclass(slots=True)
+class ProviderDay(Daily):
+    """One day on the provider's clock."""
+
+    requests: int = 0
+    answered: int = 0
+    last_used: float = 0
 
 
+@dataclass(slots=True)
 class Allowance:
-    """The sum of what its sharers have used, and the latest of their marks."""
+    """Shared by every member that draws on it, in any pool. It outlives them."""
 
-    __slots__ = ("_usages",)
+    day: ProviderDay = field(default_factory=ProviderDay)
+    window: list[Second] = field(default_factory=list)
+    cooldown: Wait = field(default_factory=Wait)
+    refusals: int = 0
+    """Cooldowns of the pool's own length since the last success."""
+    spent: Wait = field(default_factory=Wait)
+    """The provider said that the quota is spent."""
+    rest: Wait = field(default_factory=Wait)
+    """It said so again, and is not even a last resort."""
+    rest_length: float = 0
+    learned_rpm: int | None = None
+    learned_rpm_at: float = 0
+    learned_daily: int | None = None
 
-    def __init__(self, usages: Sequence[Usage]) -> None:
-        self._usages = usages
+    def start_cooldown(self, now: Moment, usual: float, stated: float | None) -> None:
+        """Note a refusal for lack of capacity."""
+        ends = self.cooldown.end(now)
+        if stated is not None:
+            length = min(max(stated, _SHORTEST_COOLDOWN), _LONGEST_COOLDOWN)
+            self.cooldown = Wait(now.time, now.time + length, stated=True)
+            return
+        # Requests that were already on their way are refused too. They double nothing.
+        if not (self.refusals and ends):
+            self.refusals += 1
+        until = now.time + usual * 2 ** min(self.refusals - 1, _MOST_DOUBLINGS)
+        if until > (ends or 0):
+            self.cooldown = Wait(now.time, until)
 
-    def requests_today(self, now: Moment) -> int:
-        """Return the requests that count against a daily limit."""
-        return sum([as_of(usage.day, now).requests for usage in self._usages])
+    def mark_spent(self, now: Moment, until: float, *, stated: bool, again: bool) -> None:
+        """Note a spent quota. `again` says that the request was sent as a last resort."""
+        if not self.spent.end(now):
+            self.rest_length = 0
+        self.spent = Wait(now.time, until, stated)
+        if again and not self.rest.end(now):
+            self.rest_length = min(2 * self.rest_length or _FIRST_REST, _LONGEST_REST)
+            self.rest = Wait(now.time, now.time + self.rest_length)
+        self.rest.until = min(self.rest.until, until)
 
-    def requests_last_minute(self, now: Moment) -> int:
-        """Return the requests that count against a per-minute limit."""
-        return sum([second.requests for usage in self._usages for second in usage.last_minute(now)])
+    def succeeded(self, sent_at: float) -> None:
+        """End the waits. A request that was sent before a limit was reached says nothing of it."""
+        self.refusals = 0
+        if not self.cooldown.stated or sent_at >= self.cooldown.since:
+            self.cooldown.until = 0
+        if sent_at >= self.spent.since:
+            self.spent.until = self.rest.until = 0
 
-    def spent_until(self, now: Moment) -> float | None:
-        """Return the end of the provider's quota mark, if one holds."""
-        until = max([as_of(usage.day, now).spent_until for usage in self._usages])
-        return until if until > now.time else None
+    def learn(self, now: Moment, rpm: int | None, daily: int | None) -> None:
+        """Take the limits that a refusal stated."""
+        if rpm:
+            self.learned_rpm, self.learned_rpm_at = rpm, now.time
+        self.learned_daily = daily or self.learned_daily
 
-    def cooling_until(self, now: Moment) -> float | None:
-        """Return the end of the cooldown, if one holds."""
-        until = max([usage.cooling_until(now) for usage in self._usages])
-        return until if until > now.time else None
+    def current_rpm(self, now: Moment) -> int | None:
+        """Return the learned per-minute limit, unless it is too old."""
+        if self.learned_rpm and now.time - self.learned_rpm_at > _LEARNED_RPM_LASTS:
+            self.learned_rpm = None
+        return self.learned_rpm
 
-    def next_change(self, now: Moment) -> float | None:
-        """Return when a wait ends or a request leaves the minute's window."""
-        ends = [self.spent_until(now), self.cooling_until(now)]
-        ends += [w[0].time + MINUTE for usage in self._usages if (w := usage.last_minute(now))]
-        return min(filter(None, ends), default=None)
+    def forget_passed_limits(self, now: Moment) -> None:
+        """Forget a learned limit once more requests were answered. `now` is the provider's."""
+        if self.learned_daily and for_reading(self.day, now).answered > self.learned_daily:
+            self.learned_daily = None
+        if self.learned_rpm and self.learned_rpm < sum(
+            second.answered for second in last_minute(self.window, now)
+        ):
+            self.learned_rpm = None
 
-    def start_cooldown(self, usage: Usage, now: Moment, usual: float, wait: float | None) -> None:
-        """Put the sharer that was refused into cooldown."""
-        if wait is not None:
-            length = min(max(wait, _SHORTEST_WAIT), _LONGEST_WAIT)
-        else:
-            refusals = max(sharer.refusals for sharer in self._usages)
-            # Requests that were already on their way are refused too, and are no news.
-            usage.refusals = refusals if refusals and self.cooling_until(now) else refusals + 1
-            length = usual * 2 ** min(usage.refusals - 1, _MOST_DOUBLINGS)
-            length = max(length, usage.cooling_until(now) - now.time)
-        usage.cooldown_until, usage.cooldown_length = now.time + length, length
+    def reset(self) -> None:
+        """End every wait, and forget the learned per-minute limit."""
+        self.cooldown, self.spent, self.rest = Wait(), Wait(), Wait()
+        self.refusals, self.learned_rpm = 0, None
+
+    def clear_counts(self) -> None:
+        """Forget today."""
+        self.day, self.window = ProviderDay(), []

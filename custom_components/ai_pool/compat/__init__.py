@@ -1,0 +1,1 @@
+"""Every use of Home Assistant's internals. Nothing here imports the rest of the integration."""

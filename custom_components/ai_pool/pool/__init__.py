@@ -1,0 +1,1 @@
+"""The Home Assistant side of a pool: who its members are, its stores, events and repairs."""

@@ -1,0 +1,16 @@
+"""The time, as the home sees it."""
+
+from homeassistant.util import dt as dt_util
+
+from ..usage.periods import Moment
+
+
+def present() -> Moment:
+    """Return the present, in the home's time zone."""
+    now = dt_util.now()
+    return Moment(now.timestamp(), now.toordinal(), dt_util.get_default_time_zone())
+
+
+def iso_time(time: float | None) -> str | None:
+    """Return a timestamp in the home's time zone."""
+    return dt_util.as_local(dt_util.utc_from_timestamp(time)).isoformat() if time else None

@@ -1,0 +1,136 @@
+"""The line of calls that wait for a member. There is one for the whole home."""
+
+import asyncio
+from bisect import insort
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count
+import math
+
+from ..usage.periods import Moment
+from .member import Member
+
+MOST_WAITING = 100
+"""In one pool."""
+# A provider counts a request when it arrives, a little after the pool did.
+_MARGIN = 0.25
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Waiter:
+    """A call in the line."""
+
+    arrival: int
+    pool: object
+    for_image: bool
+    gives_up_at: float
+    """On the event loop's clock."""
+    members: Callable[[], Sequence[Member]]
+    """All that it would ask, were they ready."""
+    awaited: Sequence[Member]
+    """Those that it expects to be ready in time."""
+    look_again: Callable[[], Sequence[Member]]
+    """Lets the call choose again. Returns whom it still waits for, or nobody if it goes on."""
+
+
+class Line:
+    """Serves calls in order of arrival. It has one timer, and does not poll."""
+
+    def __init__(self, now: Callable[[], Moment]) -> None:
+        self._now = now
+        self._arrivals = count()
+        self._waiters: list[Waiter] = []
+        self._lengths: Counter[object] = Counter()
+        self._due = math.inf
+        """From this time of the event loop on, a waiting call may be able to go."""
+        self._timer: asyncio.Handle | None = None
+        self._serving = False
+
+    def arrive(self) -> int:
+        """Return a new call's place. The call keeps it, however often it has to wait."""
+        return next(self._arrivals)
+
+    def length(self, pool: object) -> int:
+        """Return the number of a pool's calls that wait."""
+        return self._lengths[pool]
+
+    def join(self, waiter: Waiter) -> None:
+        """Put a call in its place."""
+        insort(self._waiters, waiter, key=lambda other: other.arrival)
+        self._lengths[waiter.pool] += 1
+        self._serve_at(self._next_look(waiter, {}, self._now()))
+
+    def leave(self, waiter: Waiter) -> None:
+        """Take a call out, if it is still there."""
+        if waiter in self._waiters:
+            self._waiters.remove(waiter)
+            self._lengths -= Counter([waiter.pool])
+        if not self._waiters:
+            self._stop_timer()
+
+    def members_changed(self) -> None:
+        """Look at the line soon: a member may be ready earlier, or later, than was thought."""
+        if self._waiters:
+            self._serve_at(-math.inf)
+
+    def serve_if_due(self) -> None:
+        """Let the waiting calls go first. A new call does this before it chooses a member."""
+        if self._waiters and not self._serving and self._due <= asyncio.get_running_loop().time():
+            self._serve()
+
+    def _serve(self) -> None:
+        self._stop_timer()
+        self._serving = True
+        loop_time, now = asyncio.get_running_loop().time(), self._now()
+        ready_at: dict[tuple[Member, bool], float] = {}
+        try:
+            for waiter in self._waiters.copy():
+                if (look_at := self._next_look(waiter, ready_at, now)) <= loop_time:
+                    waiter.awaited = waiter.look_again()
+                    ready_at.clear()
+                    if not waiter.awaited:
+                        self.leave(waiter)
+                        continue
+                    look_at = self._next_look(waiter, ready_at, now, only_later=True)
+                self._serve_at(look_at)
+        finally:
+            self._serving = False
+
+    def _next_look(
+        self,
+        waiter: Waiter,
+        known: dict[tuple[Member, bool], float],
+        now: Moment,
+        *,
+        only_later: bool = False,
+    ) -> float:
+        """Return when the call should choose again. `known` saves asking a member twice."""
+        loop_time = asyncio.get_running_loop().time()
+
+        def ready_at(member: Member) -> float:
+            if (key := (member, waiter.for_image)) not in known:
+                known[key] = member.standing(now, for_image=waiter.for_image).ready_at
+            return loop_time + known[key] - now.time
+
+        times = [ready_at(member) for member in waiter.members()]
+        if only_later:  # It has just chosen, so those that are ready do not suit it.
+            times = [time for time in times if time > loop_time]
+        elif min(map(ready_at, waiter.awaited)) > waiter.gives_up_at:
+            return -math.inf
+        return min([*times, waiter.gives_up_at])
+
+    def _serve_at(self, time: float) -> None:
+        if time < self._due:
+            self._stop_timer()
+            self._due, loop = time, asyncio.get_running_loop()
+            if time <= loop.time():
+                self._timer = loop.call_soon(self._serve)
+            else:
+                latest = min(waiter.gives_up_at for waiter in self._waiters)
+                self._timer = loop.call_at(max(min(time + _MARGIN, latest), time), self._serve)
+
+    def _stop_timer(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        self._timer, self._due = None, math.inf

@@ -1,0 +1,150 @@
+"""Whom one call asks next, or waits for."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..failures.kinds import Kind
+from ..usage.periods import Moment
+from .attempt import Attempt
+from .call import Call
+from .line import MOST_WAITING, Line, Waiter
+from .member import Member
+from .overtaken import Overtaken
+from .recorder import Host
+from .settings import Policy
+from .status import Reason, Standing, Status
+from .strategies import Choice, Lineup
+
+_ASLEEP = (Status.UNAVAILABLE, Reason.NOT_LOADED, Reason.ONLY_WHEN)
+
+
+@dataclass(slots=True, eq=False)
+class Team:
+    """What all calls of one pool work with. Running calls see each change at once."""
+
+    host: Host
+    line: Line
+    policy: Policy = field(default_factory=Policy)
+    members: Sequence[Member] = ()
+    lineup: Lineup = field(default_factory=Lineup)
+    overtaken: Overtaken = field(default_factory=Overtaken)
+
+
+class LineIsFull(Exception):
+    """Too many calls of the pool wait already."""
+
+
+class Selection:
+    """The choices of one call."""
+
+    def __init__(self, team: Team, call: Call[Any], attempts: Sequence[Attempt[Any]]) -> None:
+        self._team, self._call, self._attempts = team, call, attempts
+        self._host, self._line = team.host, team.line
+        self._arrival = team.line.arrive()
+        self.waited = 0.0
+        self._waiting_since: float | None = None
+
+    def choose(self) -> Choice:
+        """Return the best member that has yet to be asked, or may be asked again."""
+        team = self._team
+        if len(self._attempts) >= team.policy.max_attempts:
+            return Choice(None, False, {})
+        if team.policy.max_wait:
+            self._line.serve_if_due()
+        last = self._last_attempts()
+
+        def may_ask(member: Member, standing: Standing) -> bool:
+            return member not in last or (standing.ready and self._may_repeat(last[member]))
+
+        return team.lineup.choose(self._host.now(), self._call, may_ask)
+
+    def wake_passed_over(self, choice: Choice) -> None:
+        """Wake the unavailable members that would have been asked before the chosen one."""
+        chosen = choice.member if choice.ready else None
+        if chosen is None or chosen.settings.standby:
+            # Those further down the list would have come first too.
+            wanted = [m for m in self._team.members if not (chosen and m.settings.standby)]
+            wanted += choice.passed_over
+        else:
+            wanted = [member for member in choice.passed_over if not member.settings.standby]
+        for member in wanted:
+            if member.settings.wake and member.absence in _ASLEEP and not member.usage.disabled:
+                self._host.wake(member)
+
+    def worth_waiting_for(self, choice: Choice) -> list[Member]:
+        """Return the members that are due in time, and better than this choice."""
+        if choice.ready or (left := self._wait_left()) <= 0:
+            return []
+        now, last = self._host.now(), self._last_attempts()
+        return [
+            member
+            for member in self._candidates()
+            if now.time < (standing := self._standing(member, now)).ready_at <= now.time + left
+            # The end of a cooldown that the provider did not state is only a guess. It is waited
+            # for if the member refused this very call, and there is nobody else.
+            and (standing.worth_waiting or (member in last and choice.member is None))
+            and self._call.fits(member)
+        ]
+
+    async def wait(self, awaited: list[Member], start_next: Callable[[], list[Member]]) -> None:
+        """Stand in the line until `start_next` has nobody more to wait for."""
+        if self._line.length(self._team) >= MOST_WAITING:
+            raise LineIsFull
+        call, loop = self._call, asyncio.get_running_loop()
+        context = copy_context()  # The line starts the attempt, which needs its caller's context.
+
+        def look_again() -> list[Member]:
+            try:
+                still_awaited = [] if call.error else context.run(start_next)
+            except Exception as error:  # noqa: BLE001  It is raised to this caller alone.
+                call.abort(error)
+                return []
+            if not still_awaited:
+                call.changed.set()
+            return still_awaited
+
+        waiter = Waiter(
+            arrival=self._arrival,
+            pool=self._team,
+            for_image=call.for_image,
+            gives_up_at=loop.time() + self._wait_left(),
+            members=self._candidates,
+            awaited=awaited,
+            look_again=look_again,
+        )
+        self._waiting_since = loop.time()
+        self._line.join(waiter)
+        self._host.calls_changed()
+        try:
+            while waiter.awaited and call.error is None:
+                call.changed.clear()
+                await call.changed.wait()
+        finally:
+            self._line.leave(waiter)
+            self.waited += loop.time() - self._waiting_since
+            self._waiting_since = None
+            self._host.calls_changed()
+
+    def _wait_left(self) -> float:
+        left = self._team.policy.max_wait - self.waited
+        if self._waiting_since is not None:
+            left -= asyncio.get_running_loop().time() - self._waiting_since
+        return left
+
+    def _candidates(self) -> list[Member]:
+        if len(self._attempts) >= self._team.policy.max_attempts:
+            return []
+        last = self._last_attempts()
+        return [m for m in self._team.members if m not in last or self._may_repeat(last[m])]
+
+    def _last_attempts(self) -> dict[Member, Attempt[Any]]:
+        return {attempt.member: attempt for attempt in self._attempts}
+
+    def _may_repeat(self, attempt: Attempt[Any]) -> bool:
+        return attempt.trace.kind is Kind.CAPACITY and self._team.policy.max_wait > 0
+
+    def _standing(self, member: Member, now: Moment) -> Standing:
+        return member.standing(now, for_image=self._call.for_image)
