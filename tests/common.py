@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from custom_components.ai_pool.sharing import POOLS
 from homeassistant.components import ai_task
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import llm
@@ -107,10 +106,10 @@ async def ask_often(pool, times):
 
 
 async def restart(pool, between=lambda: None):
-    """Start a pool from its store alone, as after a restart."""
+    """Start a pool from its own store, as after a restart. The home's allowances stay loaded."""
     entries = pool.hass.config_entries
     await entries.async_unload(pool.entry.entry_id)
-    del pool.hass.data[POOLS][pool.entry.entry_id]
+    await pool.hass.async_block_till_done()
     between()
     assert await entries.async_setup(pool.entry.entry_id)
     await pool.hass.async_block_till_done()

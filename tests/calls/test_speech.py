@@ -9,10 +9,9 @@ import pytest
 from homeassistant.components import tts
 from homeassistant.components.tts.helper import get_engine_instance
 from homeassistant.exceptions import HomeAssistantError
+from tests.common import BROKEN, pool_of
 from tools.callers import audio_stream, settle, speak, stream_of
 from tools.stubs import READ, READ_ALL, SILENT, WAV_HEADER, Speaker
-
-from .common import BROKEN, pool_of
 
 
 def speaker(name, *steps, voices=(), **defaults):

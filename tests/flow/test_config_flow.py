@@ -1,9 +1,8 @@
 import pytest
 
 from homeassistant.helpers import device_registry as dr, entity_registry as er
+from tests.common import LOCKED, ask, ask_often, pool_of
 from tools.stubs import STUBS, Agent, Speaker, Tasker
-
-from .common import LOCKED, ask, ask_often, pool_of
 
 
 async def new_pool(hass, pool_type="ai_task", name="New"):

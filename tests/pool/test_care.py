@@ -8,11 +8,10 @@ from homeassistant.core import CoreState
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er, issue_registry as ir
 from homeassistant.setup import async_setup_component
+from tests.common import BROKEN, LOCKED, UNABLE, ask, ask_often, pool_of, restart
 from tools.providers import OLLAMA
 from tools.standins import Reply
 from tools.stubs import Tasker
-
-from .common import BROKEN, LOCKED, UNABLE, ask, ask_often, pool_of, restart
 
 
 async def repairs(hass):

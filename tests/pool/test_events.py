@@ -5,10 +5,9 @@ from pytest_homeassistant_custom_component.common import async_capture_events
 from custom_components.ai_pool import diagnostics, logbook
 from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
+from tests.common import BUSY, SPENT, ask, ask_often, pool_of
 from tools.callers import generate
 from tools.stubs import Agent, Tasker
-
-from .common import BUSY, SPENT, ask, ask_often, pool_of
 
 
 async def test_both_events_and_how_the_logbook_reads_them(hass):

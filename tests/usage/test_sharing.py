@@ -2,10 +2,9 @@ import pytest
 
 from homeassistant.core import Context
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
+from tests.common import BUSY, SPENT, ask, ask_often, pool_of
 from tools.providers import OLLAMA
 from tools.stubs import Tasker
-
-from .common import BUSY, SPENT, ask, ask_often, pool_of
 
 
 async def test_a_hard_limit_in_one_pool_keeps_a_reserve_for_another(hass, providers):

@@ -97,7 +97,7 @@ async def test_removing_a_pool_removes_its_store_for_good(clock, hass, hass_stor
     assert key(pool) not in hass_storage
 
 
-VERSION_1 = json.loads(Path(__file__).with_name("version_1.json").read_text())
+VERSION_1 = json.loads((Path(__file__).parents[1] / "usage/version_1.json").read_text())
 
 
 async def test_what_version_1_stored_opens_whole(clock, hass, hass_storage):

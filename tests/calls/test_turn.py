@@ -5,10 +5,9 @@ import pytest
 from homeassistant.components import conversation
 from homeassistant.core import Context
 from homeassistant.setup import async_setup_component
+from tests.common import BROKEN, ask, pool_of
 from tools.callers import Voice, converse, settle, speech
 from tools.stubs import Agent, OpaqueAgent, Speaker, Use
-
-from .common import BROKEN, ask, pool_of
 
 LONG = "This opening is long enough for a pipeline to start speaking it. "
 

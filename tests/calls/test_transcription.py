@@ -4,10 +4,9 @@ import logging
 import pytest
 
 from homeassistant.components import stt
+from tests.common import BROKEN, pool_of, restart
 from tools.callers import RECORDING, settle, transcribe, wav_metadata
 from tools.stubs import READ, READ_ALL, SILENT, Listener
-
-from .common import BROKEN, pool_of, restart
 
 MEMBER_LOG = logging.getLogger("custom_components.some_member")
 HUGE = RECORDING * 200

@@ -3,10 +3,9 @@ import pytest
 from homeassistant.components.ai_task import AITaskEntityFeature as Feature
 from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
+from tests.common import BROKEN, ask, needs_evaluation, pool_of, restart
 from tools.callers import generate
 from tools.stubs import SILENT, Tasker
-
-from .common import BROKEN, ask, needs_evaluation, pool_of, restart
 
 STRUCTURE = {
     "animal": {"required": True, "selector": {"text": {}}},

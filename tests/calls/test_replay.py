@@ -1,19 +1,11 @@
 import asyncio
 from random import Random
-from types import SimpleNamespace
 
 from hypothesis import given, strategies as st
 
-from custom_components.ai_pool.relay.replay import Reader, Replay
-from custom_components.ai_pool.relay.wav import has_audio
+from custom_components.ai_pool.calls.replay import Reader, Replay
+from custom_components.ai_pool.calls.wav import has_audio
 from tools.stubs import WAV_HEADER
-
-POOL = SimpleNamespace(
-    hass=None,
-    config_entry=SimpleNamespace(
-        async_create_background_task=lambda hass, target, name: asyncio.create_task(target)
-    ),
-)
 
 
 @given(
@@ -26,7 +18,7 @@ async def test_whoever_may_read_gets_everything_and_the_buffer_stays_bounded(
     chunks, limit, quitters, random
 ):
     async def dawdle():
-        assert sum(map(len, replay.chunks.values())) <= limit + 8
+        assert sum(map(len, replay.chunks)) <= limit + 8
         for _ in range(random.randrange(3)):
             await asyncio.sleep(0)
 
@@ -36,7 +28,7 @@ async def test_whoever_may_read_gets_everything_and_the_buffer_stays_bounded(
             yield chunk
 
     replay = Replay(source(), limit)
-    with replay.flowing(POOL, SimpleNamespace(abort=lambda error: None)):
+    with replay.flowing(asyncio.create_task, lambda error: None):
         for wanted in [*quitters, len(chunks)]:
             if not replay.whole:
                 assert sum(map(len, chunks)) > limit
