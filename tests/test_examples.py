@@ -1,5 +1,6 @@
 """The docs' examples, the blueprint and the dashboard do what the docs say."""
 
+import asyncio
 import re
 import shutil
 
@@ -70,6 +71,18 @@ async def test_the_blueprint_watches_one_pool_keeps_quiet_and_escapes(clock, has
         counts.append(len(shown))
     assert counts == [0, 1, 1, 2]
     assert shown[0].data["message"].startswith(r"!\[x\](http\://a.example) \<b\>{{ 1 }}\| got no")
+
+
+async def test_the_blueprint_keeps_quiet_about_each_pool_by_itself(clock, hass, automate):
+    pools = [await pool_of(hass, Tasker(name, BROKEN), name=name) for name in ("one", "two")]
+    sent = async_mock_service(hass, "notify", "send_message")
+    notify = {"action": "notify.send_message", "data": {"message": "{{ trigger.event.data.pool }}"}}
+    given = {"notify": [notify]}
+    await automate({"use_blueprint": {"path": "ai_pool/pool_exhausted.yaml", "input": given}})
+
+    await asyncio.gather(*map(ask, pools * 3))
+    await clock.advance(1)
+    assert sorted(call.data["message"] for call in sent) == ["one", "two"]
 
 
 async def test_the_dashboard_finds_every_pool_and_shows_names_as_text(hass):

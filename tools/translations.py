@@ -97,6 +97,10 @@ def expand(source: Tree) -> Tree:
             "entity": _entities(shared, source),
             "exceptions": {"foreign_entry": {"message": shared["foreign_entry"]}},
             "issues": _issues(shared),
+            "triggers": {
+                key: {"fields": {"quiet_period": shared["quiet_period"]}}
+                for key in source["triggers"]
+            },
         },
     )
 

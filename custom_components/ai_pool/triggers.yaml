@@ -3,6 +3,10 @@ failover: &for_pools
     entity:
       integration: ai_pool
       domain: [ai_task, conversation, stt, tts]
+  fields:
+    quiet_period:
+      selector:
+        duration:
 
 exhausted: *for_pools
 

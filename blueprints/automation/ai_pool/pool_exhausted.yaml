@@ -1,7 +1,8 @@
 blueprint:
   name: AI Pool got no answer
   description: >-
-    Tells you when no member of a pool could answer a call, then stays quiet for a while.
+    Tells you when no member of a pool could answer a call, then stays quiet about that pool for a
+    while.
   domain: automation
   homeassistant:
     min_version: 2026.10.0
@@ -15,7 +16,7 @@ blueprint:
           integration: ai_pool
     quiet_period:
       name: Quiet period
-      description: After a notification, no other is sent for this long.
+      description: After a notification, no other is sent about that pool for this long.
       default:
         hours: 0
         minutes: 30
@@ -32,30 +33,30 @@ blueprint:
           data:
             title: AI Pool got no answer
             message: "{{ markdown }}"
-            notification_id: "ai_pool_{{ trigger.event.data.entry_id }}"
+            notification_id: "ai_pool_{{ trigger.entry_id }}"
       selector:
         action:
 
-mode: single
-max_exceeded: silent
+mode: parallel
+max: 100
 
 variables:
   pool: !input pool
 
 triggers:
-  - trigger: event
-    event_type: ai_pool_exhausted
+  - trigger: ai_pool.exhausted
+    options:
+      quiet_period: !input quiet_period
 
 conditions:
   - condition: template
-    value_template: "{{ not pool or trigger.event.data.entry_id == pool }}"
+    value_template: "{{ not pool or trigger.entry_id == pool }}"
 
 actions:
   - variables:
-      description: "{{ trigger.event.data.description }}"
+      description: "{{ trigger.description }}"
       # Names come from users and providers, and must not become links, images or headings.
       markdown: >-
-        {{ trigger.event.data.description
+        {{ trigger.description
            | regex_replace('([\\\\`*\\[\\]<>#~|&]|\\b_|_\\b|:(?=//))', '\\\\\\1') }}
   - sequence: !input notify
-  - delay: !input quiet_period
