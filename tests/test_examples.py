@@ -10,6 +10,8 @@ from pytest_homeassistant_custom_component.common import async_mock_service
 from homeassistant.helpers.template import Template
 from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import load_yaml_dict, parse_yaml
+from tools.providers import GEMINI
+from tools.standins import Reply
 from tools.stubs import Agent, Tasker
 
 from .common import BROKEN, ROOT, SPENT, ask, pool_of
@@ -54,7 +56,27 @@ async def test_every_example_runs(clock, hass, automate):
     hass.states.async_set("input_button.topped_up", "pressed")
     await clock.advance(1)
     assert camera.statuses() == ["healthy", "healthy"]
-    assert all(s.attributes["last_triggered"] for s in hass.states.async_all("automation"))
+    idle = [
+        s.name for s in hass.states.async_all("automation") if not s.attributes["last_triggered"]
+    ]
+    assert idle == ["The month's budget will not last"], "the next test runs that one"
+
+
+async def test_the_monthly_cap_warns_when_it_will_not_last(clock, hass, automate, providers):
+    account = await providers.add(GEMINI, "Paid", ["ai_task"], model="gemini-2.5-flash")
+    account.script.script(Reply(tokens=(100, 400_000)))
+    cap = {"standby": True, "budgets": [{"amount": 5, "counts": "usd", "period": "month"}]}
+    camera = await pool_of(hass, account.entities["ai_task"], name="Camera", limits=[cap])
+    sent = async_mock_service(hass, "notify", "send_message")
+    await automate(*(parse_yaml(block) for block in BLOCKS if "runs_out_at" in block))
+
+    counts = []
+    for _ in range(3):  # A dollar each, nine and a half days into March.
+        await ask(camera)
+        await hass.async_block_till_done()
+        counts.append(len(sent))
+    assert counts == [0, 1, 1]
+    assert sent[0].data["message"] == "At this pace the budget runs out on 2027-03-24."
 
 
 async def test_the_blueprint_watches_one_pool_keeps_quiet_and_escapes(clock, hass, automate):
