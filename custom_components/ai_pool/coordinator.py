@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Any, override
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
@@ -50,6 +52,7 @@ class PoolCoordinator(DataUpdateCoordinator[Update]):
         self.standings: dict[Member, Standing] = {}
         self._issues = MemberIssues(hass, entry)
         self._signal = SIGNAL_POOL_SHOWN.format(entry.entry_id)
+        self._member_listeners: dict[Member, list[CALLBACK_TYPE]] = {m: [] for m in pool.members}
         self._changed: set[Member] = set()
         self._everything = False
         self._publishing: asyncio.Handle | None = None
@@ -62,9 +65,20 @@ class PoolCoordinator(DataUpdateCoordinator[Update]):
         """Show the pool, and return the function that stops that."""
         self.pool.set_view(self)
         self.data = self._update((), everything=True)
-        self.config_entry.async_on_unload(self.async_add_listener(self._tell_cards))
+        self.config_entry.async_on_unload(self.async_add_listener(self._pass_update_on))
         self.schedule_update()
         return self._stop
+
+    @callback
+    @override
+    def async_add_listener(
+        self, update_callback: CALLBACK_TYPE, context: Any = None
+    ) -> Callable[[], None]:
+        """Listen. A listener whose context is a member hears only of that member."""
+        if (listeners := self._member_listeners.get(context)) is None:
+            return super().async_add_listener(update_callback, context)
+        listeners.append(update_callback)
+        return partial(listeners.remove, update_callback)
 
     @callback
     def schedule_update(self, *members: Member) -> None:
@@ -79,6 +93,7 @@ class PoolCoordinator(DataUpdateCoordinator[Update]):
         self._everything = True
         self.schedule_update()
 
+    @override
     async def _async_update_data(self) -> Update:
         return self._update((), everything=True)
 
@@ -90,10 +105,13 @@ class PoolCoordinator(DataUpdateCoordinator[Update]):
         if self._cancel_timer:
             self._cancel_timer()
         self._issues.clear()
-        self._tell_cards()
+        async_dispatcher_send(self.hass, self._signal)
 
     @callback
-    def _tell_cards(self) -> None:
+    def _pass_update_on(self) -> None:
+        for member in self.data.members:
+            for listener in self._member_listeners[member].copy():
+                listener()
         async_dispatcher_send(self.hass, self._signal)
 
     @callback

@@ -37,8 +37,10 @@ class PoolEntity(CoordinatorEntity[PoolCoordinator]):
     _attr_has_entity_name = True
     _shown: object = None
 
-    def __init__(self, coordinator: PoolCoordinator, *parts: str) -> None:
-        super().__init__(coordinator)
+    def __init__(
+        self, coordinator: PoolCoordinator, *parts: str, member: Member | None = None
+    ) -> None:
+        super().__init__(coordinator, member)
         self.pool = pool = coordinator.pool
         self._attr_unique_id = pool.unique_id(*parts)
         self._attr_device_info = dr.DeviceInfo(
@@ -76,7 +78,7 @@ class MemberEntity(PoolEntity):
     def __init__(
         self, coordinator: PoolCoordinator, member: Member, description: EntityDescription
     ) -> None:
-        super().__init__(coordinator, member.settings.key, description.key)
+        super().__init__(coordinator, member.settings.key, description.key, member=member)
         self.entity_description = description
         self.member = member
         self._attr_translation_placeholders = {"member": member.label}
@@ -84,10 +86,6 @@ class MemberEntity(PoolEntity):
     @abstractmethod
     def _read_member(self) -> object:
         """Set this entity's attributes, and return something that changes with them."""
-
-    @override
-    def _may_have_changed(self) -> bool:
-        return self.member in self.coordinator.data.members
 
     @override
     def _read(self) -> object:

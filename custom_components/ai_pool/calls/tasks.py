@@ -32,8 +32,8 @@ _TIMING = Timing(shortest_head_start=10)
 
 
 def _has(entity: AITaskEntity, feature: Feature, attachments: object) -> bool:
-    needed = feature | Feature.SUPPORT_ATTACHMENTS if attachments else feature
-    return needed in Feature(entity.supported_features)
+    needed = int(feature | Feature.SUPPORT_ATTACHMENTS if attachments else feature)
+    return int(entity.supported_features) & needed == needed
 
 
 class _Generation[K: (ai_task.GenDataTask, ai_task.GenImageTask), T](ChatCall[AITaskEntity, T]):

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from homeassistant.components import ai_task, conversation
-from homeassistant.core import Context
+from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.chat_session import ChatSession
 
 from .changes import INTERNALS, CoreChanged
@@ -43,20 +43,10 @@ class ForwardingTaskEntity(ai_task.AITaskEntity):
     def _async_get_ai_task_chat_log(  # type: ignore[misc, override]
         self, *args: Any, **kwargs: Any
     ) -> AbstractAsyncContextManager[conversation.ChatLog]:
-        @asynccontextmanager
-        async def bare_log(
-            session: ChatSession, context: Context | None
-        ) -> AsyncGenerator[conversation.ChatLog]:
-            with (
-                conversation.async_get_chat_log(self.hass, session) as log,
-                _SESSION.set(session),
-                _CONTEXT.set(context),
-            ):
-                yield log
-
         try:
             with INTERNALS:
-                return bare_log(*_session_and_context(*args, **kwargs))
+                session, context = _session_and_context(*args, **kwargs)
+            return _bare_log(self.hass, session, context)
         except CoreChanged as error:
             raise self.core_changed(error) from error
 
@@ -66,6 +56,18 @@ class ForwardingTaskEntity(ai_task.AITaskEntity):
         """Keep this caller's context for the member."""
         with _CONTEXT.set(context):
             return await super().internal_async_evaluate(task, context, *args, **kwargs)
+
+
+@asynccontextmanager
+async def _bare_log(
+    hass: HomeAssistant, session: ChatSession, context: Context | None
+) -> AsyncGenerator[conversation.ChatLog]:
+    with (
+        conversation.async_get_chat_log(hass, session) as log,
+        _SESSION.set(session),
+        _CONTEXT.set(context),
+    ):
+        yield log
 
 
 def _session_and_context(

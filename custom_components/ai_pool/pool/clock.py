@@ -1,5 +1,7 @@
 """The time, as the home sees it."""
 
+from datetime import datetime
+
 from homeassistant.util import dt as dt_util
 
 from ..usage.periods import Moment
@@ -13,4 +15,6 @@ def present() -> Moment:
 
 def iso_time(time: float | None) -> str | None:
     """Return a timestamp in the home's time zone."""
-    return dt_util.as_local(dt_util.utc_from_timestamp(time)).isoformat() if time else None
+    return (
+        datetime.fromtimestamp(time, dt_util.get_default_time_zone()).isoformat() if time else None
+    )

@@ -139,7 +139,7 @@ class Race[T]:
         team, number = self._team, len(self.attempts) + 1
         if number == 1:
             team.lineup.took_turn(member)
-        attempt = Attempt[T](
+        attempt: Attempt[T] = Attempt(
             self._call,
             self._floor,
             member,

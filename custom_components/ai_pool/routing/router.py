@@ -95,7 +95,7 @@ class Router:
     async def test[T](self, call: Call[T], member: Member) -> Attempt[T]:
         """Ask one member, whatever its status, outside the pool's counts and reports."""
         floor = Floor(lambda _: call.changed.set())
-        attempt = Attempt[T](call, floor, member, 1, self.policy.timeout, early=False)
+        attempt: Attempt[T] = Attempt(call, floor, member, 1, self.policy.timeout, early=False)
         self._host.start_task(attempt.run(call.ask))
         try:
             while attempt.running and call.error is None:

@@ -34,6 +34,27 @@ class Hold(NamedTuple):
     """A request before then is bound to be refused, and one after it is likely to be answered."""
 
 
+_CAUSE_BY_PERIOD = {Period.DAY: Cause.DAILY_LIMIT, Period.MINUTE: Cause.MINUTE_LIMIT}
+
+
+def _dates(budget: Limit, now: Moment) -> tuple[int, int]:
+    """Return the first date of a budget's present period, and of its next."""
+    if budget.period is Period.MONTH:
+        return month_around(now.date, budget.renews_on)
+    return now.date, now.date + 1
+
+
+def _waits(allowance: Allowance, now: Moment) -> list[Hold]:
+    waits = {
+        Cause.QUOTA: allowance.spent,
+        Cause.REST: allowance.rest,
+        Cause.COOLDOWN: allowance.cooldown,
+    }
+    return [
+        Hold(cause, until, wait.stated) for cause, wait in waits.items() if (until := wait.end(now))
+    ]
+
+
 class Meter:
     """Counts a member's requests, and measures them against its limits."""
 
@@ -67,42 +88,42 @@ class Meter:
 
     def balance(self, limit: Limit, now: Moment) -> Balance:
         """Return how any limit stands."""
+        used = self._used(limit, now)
         if limit.is_budget:
-            first, following = now.date, now.date + 1
-            if limit.period is Period.MONTH:
-                first, following = month_around(now.date, limit.renews_on)
-            used, estimated = self.account.total(limit.counts, first, now)
+            first, following = _dates(limit, now)
+            estimated = self.account.total(limit.counts, first, now)[1]
             since, resets_at = start_of(first, now.zone), start_of(following, now.zone)
             return Balance(limit, used, since, resets_at, self.account.last_used, estimated)
         if limit.period is Period.DAY:
             now = now.seen_from(self._provider.zone)
-            day = for_reading(self.allowance.day, now)
-            since = start_of(now.date, now.zone)
-            return Balance(limit, day.requests, since, now.midnight, day.last_used)
-        requests, room_at = 0, now.time
-        for second in reversed(last_minute(self.allowance.window, now)):
-            if requests < limit.amount <= requests + second.requests:
-                room_at = second.time + MINUTE
-            requests += second.requests
-        return Balance(limit, requests, now.time - MINUTE, room_at)
+            since, last_used = start_of(now.date, now.zone), self.allowance.day.last_used
+            return Balance(limit, used, since, now.midnight, last_used)
+        room_at, too_many = now.time, used - limit.amount
+        for second in self.allowance.window:
+            if too_many < 0:
+                break
+            room_at, too_many = second.time + MINUTE, too_many - second.requests
+        return Balance(limit, used, now.time - MINUTE, room_at)
+
+    def _used(self, limit: Limit, now: Moment) -> float:
+        if limit.is_budget:
+            return self.account.total(limit.counts, _dates(limit, now)[0], now)[0]
+        if limit.period is Period.DAY:
+            return for_reading(self.allowance.day, now.seen_from(self._provider.zone)).requests
+        return sum([second.requests for second in last_minute(self.allowance.window, now)])
 
     def holds(self, now: Moment, *, for_image: bool = False) -> list[Hold]:
         """Return all that holds the member back."""
-        balances = [self.balance(budget, now) for budget in self.budgets]
-        holds = [Hold(Cause.BUDGET, balance.resets_at) for balance in balances if not balance.left]
+        holds = []
         # A learned daily limit is left out, so that no free request stays unused.
-        if (daily := self._declared.get(Period.DAY)) and not (day := self.balance(daily, now)).left:
-            holds.append(Hold(Cause.DAILY_LIMIT, day.resets_at))
-        if (minute := self.balance_for(Period.MINUTE, now)) and not minute.left:
-            holds.append(Hold(Cause.MINUTE_LIMIT, minute.resets_at, certain=True))
+        daily, minute = self._declared.get(Period.DAY), self.limit_for(Period.MINUTE, now)
+        for limit in (*self.budgets, daily, minute):
+            if limit is not None and self._used(limit, now) >= limit.amount:
+                cause = Cause.BUDGET if limit.is_budget else _CAUSE_BY_PERIOD[limit.period]
+                holds.append(Hold(cause, self.balance(limit, now).resets_at, limit is minute))
         for allowance in self._for_images if for_image else self._for_text:
-            for cause, wait in (
-                (Cause.QUOTA, allowance.spent),
-                (Cause.REST, allowance.rest),
-                (Cause.COOLDOWN, allowance.cooldown),
-            ):
-                if wait.until and (until := wait.end(now)):
-                    holds.append(Hold(cause, until, wait.stated))
+            if allowance.spent.until or allowance.cooldown.until:
+                holds += _waits(allowance, now)
         return holds
 
     def has_room_for_speech(self, characters: int, now: Moment) -> bool:
