@@ -109,9 +109,10 @@ class Floor:
         """Open it to the others, because its holder has been silent for too long."""
         self.state = FloorState.STALLED
 
-    def clear(self) -> None:
+    def clear(self, ended: Attempt[Any]) -> None:
         """Free it, once its holder has ended and left nothing running."""
-        self.state, self.holder = FloorState.FREE, None
+        if self.holder is ended:  # Else it had stalled, and another has taken over meanwhile.
+            self.state, self.holder = FloorState.FREE, None
 
     def _move(self, state: FloorState, attempt: Attempt[Any]) -> None:
         self.state, self.holder = state, None if state is FloorState.FREE else attempt

@@ -42,8 +42,6 @@ class Line:
         self._arrivals = count()
         self._waiters: list[Waiter] = []
         self._lengths: Counter[object] = Counter()
-        self._due = math.inf
-        """From this time of the event loop on, a waiting call may be able to go."""
         self._timer: asyncio.Handle | None = None
         self._serving = False
 
@@ -59,7 +57,7 @@ class Line:
         """Put a call in its place."""
         insort(self._waiters, waiter, key=lambda other: other.arrival)
         self._lengths[waiter.pool] += 1
-        self._serve_at(self._next_look(waiter, {}, self._now()))
+        self.members_changed()
 
     def leave(self, waiter: Waiter) -> None:
         """Take a call out, if it is still there."""
@@ -72,30 +70,32 @@ class Line:
     def members_changed(self) -> None:
         """Look at the line soon: a member may be ready earlier, or later, than was thought."""
         if self._waiters:
-            self._serve_at(-math.inf)
+            self._stop_timer()
+            self._timer = asyncio.get_running_loop().call_soon(self.serve)
 
-    def serve_if_due(self) -> None:
-        """Let the waiting calls go first. A new call does this before it chooses a member."""
-        if self._waiters and not self._serving and self._due <= asyncio.get_running_loop().time():
-            self._serve()
-
-    def _serve(self) -> None:
+    def serve(self) -> None:
+        """Let the waiting calls go that can. A new call does this before it chooses a member."""
+        if self._serving or not self._waiters:
+            return
         self._stop_timer()
         self._serving = True
-        loop_time, now = asyncio.get_running_loop().time(), self._now()
+        loop, now, due = asyncio.get_running_loop(), self._now(), math.inf
         ready_at: dict[tuple[Member, bool], float] = {}
         try:
             for waiter in self._waiters.copy():
-                if (look_at := self._next_look(waiter, ready_at, now)) <= loop_time:
+                if (look_at := self._next_look(waiter, ready_at, now)) <= loop.time():
                     waiter.awaited = waiter.look_again()
                     ready_at.clear()
+                    now = self._now()
                     if not waiter.awaited:
                         self.leave(waiter)
                         continue
                     look_at = self._next_look(waiter, ready_at, now, only_later=True)
-                self._serve_at(look_at)
+                due = min(due, look_at + _MARGIN, waiter.gives_up_at)
         finally:
             self._serving = False
+        if self._waiters and self._timer is None:  # Else a member has changed meanwhile.
+            self._timer = loop.call_at(due, self.serve)
 
     def _next_look(
         self,
@@ -113,24 +113,14 @@ class Line:
                 known[key] = member.standing(now, for_image=waiter.for_image).ready_at
             return loop_time + known[key] - now.time
 
-        times = [ready_at(member) for member in waiter.members()]
+        times = {member: ready_at(member) for member in waiter.members()}
         if only_later:  # It has just chosen, so those that are ready do not suit it.
-            times = [time for time in times if time > loop_time]
-        elif min(map(ready_at, waiter.awaited)) > waiter.gives_up_at:
+            times = {member: time for member, time in times.items() if time > loop_time}
+        elif all(times.get(member, math.inf) > waiter.gives_up_at for member in waiter.awaited):
             return -math.inf
-        return min([*times, waiter.gives_up_at])
-
-    def _serve_at(self, time: float) -> None:
-        if time < self._due:
-            self._stop_timer()
-            self._due, loop = time, asyncio.get_running_loop()
-            if time <= loop.time():
-                self._timer = loop.call_soon(self._serve)
-            else:
-                latest = min(waiter.gives_up_at for waiter in self._waiters)
-                self._timer = loop.call_at(max(min(time + _MARGIN, latest), time), self._serve)
+        return min([*times.values(), waiter.gives_up_at])
 
     def _stop_timer(self) -> None:
         if self._timer is not None:
             self._timer.cancel()
-        self._timer, self._due = None, math.inf
+        self._timer = None

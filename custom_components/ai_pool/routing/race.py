@@ -74,7 +74,7 @@ class Race[T]:
     async def _clear_floor_of(self, ended: Attempt[T]) -> None:
         if self._floor.holder == ended:
             await self._call.clear_floor(ended)
-            self._floor.clear()
+            self._floor.clear(ended)
 
     def _next_ended(self) -> Attempt[T] | None:
         """Return an ended attempt. An early starter's end counts only if the leader fails."""

@@ -44,6 +44,9 @@ class Selection:
         self._team, self._call, self._attempts = team, call, attempts
         self._host, self._line = team.host, team.line
         self._arrival = team.line.arrive()
+        self._max_wait = team.policy.max_wait
+        """New settings do not change it, so they neither end nor stretch a wait."""
+        self._awaited: list[Member] = []
         self.waited = 0.0
         self._waiting_since: float | None = None
 
@@ -52,8 +55,8 @@ class Selection:
         team = self._team
         if len(self._attempts) >= team.policy.max_attempts:
             return Choice(None, False, {})
-        if team.policy.max_wait:
-            self._line.serve_if_due()
+        if self._max_wait:
+            self._line.serve()
         last = self._last_attempts()
 
         def may_ask(member: Member, standing: Standing) -> bool:
@@ -79,15 +82,21 @@ class Selection:
         if choice.ready or (left := self._wait_left()) <= 0:
             return []
         now, last = self._host.now(), self._last_attempts()
-        return [
-            member
-            for member in self._candidates()
-            if now.time < (standing := self._standing(member, now)).ready_at <= now.time + left
-            # The end of a cooldown that the provider did not state is only a guess. It is waited
-            # for if the member refused this very call, and there is nobody else.
-            and (standing.worth_waiting or (member in last and choice.member is None))
-            and self._call.fits(member)
-        ]
+
+        def is_due(member: Member) -> bool:
+            standing = self._standing(member, now)
+            if standing.reason is Reason.NOT_LOADED:  # Most likely its integration is reloading.
+                return member in self._awaited
+            return (
+                now.time < standing.ready_at <= now.time + left
+                # The end of a cooldown that the provider did not state is only a guess. It is
+                # waited for if the member refused this very call, and there is nobody else.
+                and (standing.worth_waiting or (member in last and choice.member is None))
+                and self._call.fits(member)
+            )
+
+        self._awaited = list(filter(is_due, self._candidates()))
+        return self._awaited
 
     async def wait(self, awaited: list[Member], start_next: Callable[[], list[Member]]) -> None:
         """Stand in the line until `start_next` has nobody more to wait for."""
@@ -129,7 +138,7 @@ class Selection:
             self._host.calls_changed()
 
     def _wait_left(self) -> float:
-        left = self._team.policy.max_wait - self.waited
+        left = self._max_wait - self.waited
         if self._waiting_since is not None:
             left -= asyncio.get_running_loop().time() - self._waiting_since
         return left
@@ -144,7 +153,7 @@ class Selection:
         return {attempt.member: attempt for attempt in self._attempts}
 
     def _may_repeat(self, attempt: Attempt[Any]) -> bool:
-        return attempt.trace.kind is Kind.CAPACITY and self._team.policy.max_wait > 0
+        return attempt.trace.kind is Kind.CAPACITY and self._max_wait > 0
 
     def _standing(self, member: Member, now: Moment) -> Standing:
         return member.standing(now, for_image=self._call.for_image)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .counters import Daily, Second, for_reading, last_minute
+from .counters import Daily, Second, for_writing, last_minute
 from .periods import MINUTE, Moment
 
 _SHORTEST_COOLDOWN, _LONGEST_COOLDOWN = 1, 3600
@@ -57,6 +57,11 @@ class Allowance:
     learned_rpm_at: float = 0
     learned_daily: int | None = None
 
+    def today(self, now: Moment) -> ProviderDay:
+        """Start a new day if one is due, and return its counts. `now` is the provider's."""
+        self.day = for_writing(self.day, now)
+        return self.day
+
     def start_cooldown(self, now: Moment, usual: float, stated: float | None) -> None:
         """Note a refusal for lack of capacity."""
         ends = self.cooldown.end(now)
@@ -103,7 +108,7 @@ class Allowance:
 
     def forget_passed_limits(self, now: Moment) -> None:
         """Forget a learned limit once more requests were answered. `now` is the provider's."""
-        if self.learned_daily and for_reading(self.day, now).answered > self.learned_daily:
+        if self.learned_daily and self.today(now).answered > self.learned_daily:
             self.learned_daily = None
         if self.learned_rpm and self.learned_rpm < sum(
             second.answered for second in last_minute(self.window, now)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..failures.kinds import Kind, Verdict
 from .account import Spending
 from .allowance import Allowance
-from .counters import Usage, for_reading, for_writing, last_minute, this_second
+from .counters import Usage, last_minute, this_second
 from .limits import Balance, Limit, Period, Unit
 from .periods import MINUTE, Moment, month_around, start_of
 from .registry import Registry, Source
@@ -109,7 +109,7 @@ class Meter:
         if limit.is_budget:
             return self.account.total(limit.counts, _dates(limit, now)[0], now)[0]
         if limit.period is Period.DAY:
-            return for_reading(self.allowance.day, now.seen_from(self._provider.zone)).requests
+            return self.allowance.today(now.seen_from(self._provider.zone)).requests
         return sum([second.requests for second in last_minute(self.allowance.window, now)])
 
     def holds(self, now: Moment, *, for_image: bool = False) -> list[Hold]:
@@ -147,7 +147,7 @@ class Meter:
     ) -> Request:
         """Return a request that is ready to be counted."""
         allowance = self.allowance
-        day = allowance.day = for_writing(allowance.day, now.seen_from(self._provider.zone))
+        day = allowance.today(now.seen_from(self._provider.zone))
         day.last_used = now.time
         return Request(
             now.time,

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from .account import Account, Spending
+from .account import Account
 from .allowance import Allowance
-from .counters import Usage, for_reading, for_writing
+from .counters import Usage, for_reading
 from .periods import Moment
 from .providers import Provider
 
@@ -63,8 +63,7 @@ class Registry:
     ) -> None:
         """Add a member's own counts for today, and its marks, to what it draws on."""
         allowance, day = self.allowance(source), for_reading(usage.day, now)
-        allowance.day = for_writing(allowance.day, now.seen_from(source.provider.zone))
-        allowance.day.requests += day.requests
+        allowance.today(now.seen_from(source.provider.zone)).requests += day.requests
         allowance.window = sorted(
             [*allowance.window, *marks.window], key=lambda second: second.time
         )
@@ -72,7 +71,7 @@ class Registry:
         allowance.spent = max(allowance.spent, marks.spent, key=lambda wait: wait.until)
         allowance.refusals = max(allowance.refusals, marks.refusals)
 
-        spending: Spending = self.account(source).open_record(now, source.model or "")
+        spending = self.account(source).open_record(now, source.model or "")
         spending.requests += day.requests
         spending.characters += day.input_chars if speaks else 0
         spending.input_tokens += day.input_tokens or 0
