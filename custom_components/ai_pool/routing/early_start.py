@@ -20,6 +20,9 @@ def usual_head_start(call: Call[Any], attempt: Attempt[Any]) -> float:
 
 
 def _twice(attempt: Attempt[Any], head_start: float) -> float:
+    """Double a head start that was learned. The one for a new member is long already."""
+    if not attempt.member.pace.known:
+        return head_start
     return min(2 * head_start, _LONGEST_SHARE_OF_DEADLINE * attempt.clocks.seconds)
 
 
@@ -37,7 +40,7 @@ def overdue_at(call: Call[Any], attempt: Attempt[Any], follower: Member | None =
         return math.inf
     # A standby costs money, and a cloud member takes the request out of the house.
     leaves_home = member.profile.local and not follower.profile.local
-    if (follower.settings.standby or leaves_home) and member.pace.known:
+    if follower.settings.standby or leaves_home:
         return since + _twice(attempt, head_start)
     return since + head_start
 
