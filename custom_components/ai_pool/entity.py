@@ -78,7 +78,7 @@ class MemberEntity(PoolEntity):
     def __init__(
         self, coordinator: PoolCoordinator, member: Member, description: EntityDescription
     ) -> None:
-        super().__init__(coordinator, member.settings.key, description.key, member=member)
+        super().__init__(coordinator, member.key, description.key, member=member)
         self.entity_description = description
         self.member = member
         self._attr_translation_placeholders = {"member": member.label}

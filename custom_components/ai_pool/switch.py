@@ -52,6 +52,6 @@ class MemberSwitch(MemberEntity, SwitchEntity):
 
     @override
     def _read_member(self) -> object:
-        self._attr_is_on = not self.member.usage.switched_off
+        self._attr_is_on = self.member.enabled
         self._attr_extra_state_attributes = {"member": self.member.entity_id}
         return self._attr_is_on, self._attr_extra_state_attributes

@@ -36,6 +36,10 @@ class _Action:
     tool_input: llm.ToolInput
     result: llm.ToolResult
 
+    @property
+    def agent_id(self) -> str:
+        return self.by.member.entity_id
+
 
 class Actions:
     """The actions of one call, across its attempts."""
@@ -84,7 +88,7 @@ class Actions:
         """Return the chat history of what was done by attempts that then failed."""
         history: list[conversation.Content] = []
         for action in self._by_others(winner):
-            agent, call = action.by.trace.member, action.tool_input
+            agent, call = action.agent_id, action.tool_input
             history += [
                 conversation.AssistantContent(agent, tool_calls=[call]),
                 conversation.ToolResultContent(agent, call.id, call.tool_name, action.result),

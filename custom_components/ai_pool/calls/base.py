@@ -26,6 +26,7 @@ class PoolCall[E, T](Call[T]):
     def __init__(self, pool: Pool, context: Context | None = None) -> None:
         super().__init__()
         self.pool, self.hass, self.context = pool, pool.hass, context
+        self.router = pool.router
 
     @abstractmethod
     def can_do(self, member: Member, entity: E) -> bool:
@@ -45,7 +46,7 @@ class PoolCall[E, T](Call[T]):
 
     async def route(self) -> T:
         """Return the best reply that the members have."""
-        return cast(T, (await self.pool.router.route(self)).reply)
+        return cast(T, (await self.router.route(self)).reply)
 
     @override
     def fits(self, member: Member) -> bool:

@@ -92,13 +92,13 @@ class ChatCall[E, T](PoolCall[E, T]):
     @override
     async def clear_floor(self, attempt: Attempt[T]) -> None:
         """Let the failed member's tools finish, so that the next one is told their results."""
-        await self.actions.settle(self.pool.policy.timeout)
+        await self.actions.settle(attempt.clocks.seconds)
 
     @override
     async def route(self) -> T:
         """Route the call. However it ends, the history keeps what was done."""
         try:
-            source = await self.pool.router.route(self)
+            source = await self.router.route(self)
             # "I did not understand" would hide that something was done.
             if source.outcome is not Outcome.DECLINED or not self.actions.what_was_done:
                 self.source = source

@@ -103,7 +103,7 @@ class Speech(PoolCall[tts.TextToSpeechEntity, _Silence | None]):
 
     @override
     def prefers(self, member: Member) -> bool:
-        if not self._voice or member.settings.standby:
+        if not self._voice or member.standby:
             return False
         return self._voice in self._voices.ids_of(member)
 

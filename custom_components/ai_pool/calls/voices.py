@@ -36,8 +36,7 @@ def default_language(pool: Pool) -> str:
 def voices_fingerprint(pool: Pool) -> str:
     """Return what changes whenever the same request could get another voice."""
     members = [
-        (m.settings.key, m.settings.standby, m.settings.voice, _stored(m, "default_options"))
-        for m in pool.members
+        (m.key, m.standby, m.settings.voice, _stored(m, "default_options")) for m in pool.members
     ]
     return fingerprint([pool.policy.strategy, members])
 
@@ -82,7 +81,7 @@ class Voices:
             for other in pool.members
             if own_tag(self._language, _stored(other, "languages"), self._country)
         ]
-        first = [other for other in speakers if not other.settings.standby] or speakers
+        first = [other for other in speakers if not other.standby] or speakers
         if voice:
             # One that is not loaded may well list it.
             owners = [m for m in first if voice in self.ids_of(m) or pool.entity_of(m) is None]

@@ -2,7 +2,8 @@
 
 import dis
 from functools import cache
-from types import FunctionType
+from itertools import pairwise
+from types import CodeType, FunctionType
 
 from home_assistant_intents import get_intents, get_languages
 
@@ -26,13 +27,19 @@ def takes_tools_from_chat_log(agent_class: type) -> bool:
         for method in vars(cls).values()
         if isinstance(method, FunctionType)
     ]
-    if any(conversation.ChatLog.async_provide_llm_data.__name__ in code.co_names for code in codes):
-        return True
-    for code in (code for code in codes if "llm_api" in code.co_names):
-        steps = list(dis.get_instructions(code))
-        for owner, step in zip(steps, steps[1:], strict=False):  # noqa: RUF007
-            sets_it = (step.opname, step.argval) == ("STORE_ATTR", "llm_api")
-            if sets_it and "self" not in str(owner.argval).rpartition(" ")[2]:
+    asks = conversation.ChatLog.async_provide_llm_data.__name__
+    return any(asks in code.co_names or _hands_over_tools(code) for code in codes)
+
+
+def _hands_over_tools(code: CodeType) -> bool:
+    """Tell whether a method sets `llm_api` on something other than its own object."""
+    if "llm_api" not in code.co_names:
+        return False
+    for load, store in pairwise(dis.get_instructions(code)):
+        if (store.opname, store.argval) == ("STORE_ATTR", "llm_api"):
+            # One instruction can load two names. The last is the object.
+            owner = load.argval[-1] if isinstance(load.argval, tuple) else load.argval
+            if owner != "self":
                 return True
     return False
 

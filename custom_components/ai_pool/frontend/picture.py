@@ -41,7 +41,7 @@ def picture_of(pool: Pool | None) -> dict[str, Any]:
 def _member(pool: Pool, member: Member, standing: Standing, now: Moment) -> dict[str, Any]:
     hass = pool.hass
     switch = er.async_get(hass).async_get_entity_id(
-        Platform.SWITCH, DOMAIN, pool.unique_id(member.settings.key, ENABLED)
+        Platform.SWITCH, DOMAIN, pool.unique_id(member.key, ENABLED)
     )
     return readings.status(member, standing, now)[1] | {
         "entity_id": member.entity_id,
@@ -49,9 +49,9 @@ def _member(pool: Pool, member: Member, standing: Standing, now: Moment) -> dict
         "model": member.model,
         "status": standing.status,
         "local": member.profile.local,
-        "standby": member.settings.standby,
+        "standby": member.standby,
         "disabled_in_home_assistant": is_disabled(hass, member.entity_id),
-        "enabled": not member.usage.switched_off,
+        "enabled": member.enabled,
         "switch": None if switch is None or is_disabled(hass, switch) else switch,
         "latency": readings.latency(member, standing, now)[1]["average_recent"],
         "answered_today": member.today(now).answered,

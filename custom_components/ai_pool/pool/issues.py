@@ -45,7 +45,7 @@ class MemberIssues:
                 self._hass,
                 DOMAIN,
                 _issue_id(member, cause),
-                data={"entry_id": self._entry.entry_id, "key": member.settings.key, "cause": cause},
+                data={"entry_id": self._entry.entry_id, "key": member.key, "cause": cause},
                 is_fixable=True,
                 severity=ir.IssueSeverity.WARNING,
                 translation_key=cause,
@@ -84,7 +84,7 @@ class MemberIssues:
 
 
 def _issue_id(member: Member, cause: Cause) -> str:
-    return f"{cause}_{member.settings.key}"
+    return f"{cause}_{member.key}"
 
 
 @callback

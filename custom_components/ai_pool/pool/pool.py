@@ -55,6 +55,7 @@ class Pool(Events):
         self.members: Sequence[Member] = ()
         self.view: View | None = None
         self._commons, self._store = commons, store
+        self._line, self._waker = commons.line, commons.waker
         self._stored = counts.members
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -69,7 +70,7 @@ class Pool(Events):
 
     def member_with_key(self, key: str | None) -> Member | None:
         """Return one member, if it is still in the pool."""
-        return next((member for member in self.members if member.settings.key == key), None)
+        return next((member for member in self.members if member.key == key), None)
 
     def entity_of(self, member: Member) -> Entity | None:
         """Return a member's entity object, or None while it is not loaded."""
@@ -86,7 +87,7 @@ class Pool(Events):
     def catch_up(self) -> None:
         """Start a new day if one has begun, and let waiting calls see a clock that has jumped."""
         self.router.start_new_day()
-        self._commons.line.members_changed()
+        self._line.members_changed()
 
     @callback
     def configure(self) -> None:
@@ -96,7 +97,7 @@ class Pool(Events):
         self._stored = {}
         self.router.update(policy_of(self.pool_type, options), self.members)
         self._commons.set_members(self.entry.entry_id, self.members)
-        self._commons.line.members_changed()
+        self._line.members_changed()
 
     @callback
     def refresh_members(self, renamed: Mapping[str, str]) -> None:
@@ -106,7 +107,7 @@ class Pool(Events):
         if meters != [member.meter for member in self.members]:
             self._commons.set_members(self.entry.entry_id, self.members)
             self.start_task(self._commons.async_load_prices())
-        self._commons.line.members_changed()
+        self._line.members_changed()
         if self.view is not None:
             self.view.schedule_refresh()
 
@@ -172,8 +173,8 @@ class Pool(Events):
 
     def wake(self, member: Member) -> None:
         """Try to wake a member that a call wants."""
-        if (target := member.settings.wake) and not member.usage.switched_off:
-            self._commons.waker.wake(target)
+        if (target := member.settings.wake) and member.enabled:
+            self._waker.wake(target)
 
     def save(self, *, at_once: bool = False) -> None:
         """Store the counts within ten seconds."""
@@ -182,7 +183,7 @@ class Pool(Events):
 
     def member_changed(self, member: Member) -> None:
         """Show a member's new figures, and let waiting calls look at it."""
-        self._commons.line.members_changed()
+        self._line.members_changed()
         if self.view is not None:
             self.view.schedule_update(member)
 
@@ -193,7 +194,7 @@ class Pool(Events):
             self.view.schedule_update()
 
     def _as_data(self) -> Data:
-        members = {member.settings.key: member.usage for member in self.members}
+        members = {member.key: member.usage for member in self.members}
         return PoolCounts(self.router.day, members, self.router.last_member).as_data()
 
 

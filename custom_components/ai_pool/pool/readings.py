@@ -118,7 +118,7 @@ def allowances(member: Member, now: Moment) -> list[dict[str, Any]]:
 
 def has_problem(standings: Mapping[Member, Standing]) -> bool:
     """Tell whether no regular member is healthy. Standbys count only if all are."""
-    counted = [member for member in standings if not member.settings.standby] or standings
+    counted = [member for member in standings if not member.standby] or standings
     return all(standings[member].status is not Status.HEALTHY for member in counted)
 
 

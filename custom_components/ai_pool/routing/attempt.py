@@ -129,7 +129,8 @@ class Attempt[T]:
         self.state = State.SILENT
         self.trace = Trace(member.entity_id, early)
         self.clocks = Clocks(job.timing, seconds, self._expire)
-        self.serial = member.health.started()
+        self.pace, self.health = member.pace, member.health
+        self.serial = self.health.started()
         self.requests = [job.count_request(member, first=True)]
         self.reply: T | None = None
         self.verdict: Verdict | None = None
@@ -250,6 +251,10 @@ class Attempt[T]:
             self._turn.set()
         return True
 
+    def was_passed(self) -> None:
+        """Note that a later attempt has output while this one is still silent."""
+        self.health.silent(self.clocks.began)
+
     def overtake(self) -> None:
         """Let a silent attempt run on with no effect. One that has expired is ending anyway."""
         if self.state is State.SILENT:
@@ -278,7 +283,7 @@ class Attempt[T]:
 
     def _learn_pace(self) -> None:
         if (seconds := self.clocks.time_to_first_output) is not None and (size := self._job.size()):
-            self.member.pace.add(size, seconds)
+            self.pace.add(size, seconds)
 
     def _expire(self) -> None:
         self.state, self.expired = State.EXPIRED, True

@@ -16,12 +16,12 @@ def usual_head_start(call: Call[Any], attempt: Attempt[Any]) -> float:
     size, shortest = call.size(), call.timing.shortest_head_start
     if size is None or shortest is None:
         return math.inf
-    return attempt.member.pace.head_start(size, attempt.clocks.seconds, shortest)
+    return attempt.pace.head_start(size, attempt.clocks.seconds, shortest)
 
 
 def _twice(attempt: Attempt[Any], head_start: float) -> float:
     """Double a head start that was learned. The one for a new member is long already."""
-    if not attempt.member.pace.known:
+    if not attempt.pace.known:
         return head_start
     return min(2 * head_start, _LONGEST_SHARE_OF_DEADLINE * attempt.clocks.seconds)
 
@@ -40,7 +40,7 @@ def overdue_at(call: Call[Any], attempt: Attempt[Any], follower: Member | None =
         return math.inf
     # A standby costs money, and a cloud member takes the request out of the house.
     leaves_home = member.profile.local and not follower.profile.local
-    if follower.settings.standby or leaves_home:
+    if follower.standby or leaves_home:
         return since + _twice(attempt, head_start)
     return since + head_start
 

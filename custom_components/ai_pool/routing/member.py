@@ -94,6 +94,21 @@ class Member:
             self._owner.member_changed(self)
 
     @property
+    def key(self) -> str:
+        """Return what ties its sensors and counts to it."""
+        return self.settings.key
+
+    @property
+    def standby(self) -> bool:
+        """Tell whether it is asked only after every healthy regular member."""
+        return self.settings.standby
+
+    @property
+    def enabled(self) -> bool:
+        """Tell whether its switch is on."""
+        return not self.usage.switched_off
+
+    @property
     def entity_id(self) -> str:
         """Return its entity id."""
         return self.settings.entity_id
@@ -106,12 +121,12 @@ class Member:
     @property
     def model(self) -> str | None:
         """Return its model, if that is known."""
-        return self.profile.source.model
+        return self.meter.model
 
     @property
     def provider(self) -> Provider:
         """Return the facts about its provider."""
-        return self.profile.source.provider
+        return self.meter.provider
 
     @property
     def origin(self) -> Origin:
@@ -139,7 +154,7 @@ class Member:
 
     @property
     def _strict(self) -> bool:
-        return self.settings.standby or self.settings.hard_limit
+        return self.standby or self.settings.hard_limit
 
     def today(self, now: Moment) -> MemberDay:
         """Return its own counts for today."""

@@ -11,6 +11,7 @@ from .member import Member
 from .outcomes import Outcome
 from .recorder import CallRecorder
 from .selection import Selection, Team
+from .settings import Policy
 from .status import Reason, Status
 from .strategies import Choice
 
@@ -22,7 +23,8 @@ class Race[T]:
     """The attempts of one call."""
 
     def __init__(self, team: Team, call: Call[T]) -> None:
-        self._team, self._call = team, call
+        self._team, self._host, self._call = team, team.host, call
+        self._left_running, self._timing, self._changed = team.overtaken, call.timing, call.changed
         self._loop = asyncio.get_running_loop()
         self.attempts: list[Attempt[T]] = []
         self.selection = Selection(team, call, self.attempts)
@@ -35,6 +37,10 @@ class Race[T]:
         self._overtaken: list[Attempt[T]] = []
         self._closed = False
         self._look_at = math.inf
+
+    @property
+    def _policy(self) -> Policy:
+        return self._team.policy
 
     async def run(self) -> Attempt[T] | None:
         """Return the attempt that answered, if one did."""
@@ -51,7 +57,7 @@ class Race[T]:
     async def _find_winner(self) -> Attempt[T] | None:
         call = self._call
         while True:
-            call.changed.clear()
+            self._changed.clear()
             if call.error is not None:
                 raise call.error
             if (ended := self._next_ended()) is not None:
@@ -99,11 +105,12 @@ class Race[T]:
     def _move_on(self) -> bool:
         """Do what is due while attempts run, and tell whether something was."""
         self._look_at = math.inf
-        floor, call, early_start = self._floor, self._call, self._team.policy.early_start
+        floor, call, early_start = self._floor, self._call, self._policy.early_start
         silent = [attempt for attempt in self._contenders if attempt.state is State.SILENT]
         for attempt in silent:
-            if attempt.member.settings.wake and self._is_due(overdue_at(call, attempt)):
-                self._team.host.wake(attempt.member)
+            member = attempt.member
+            if member.settings.wake and self._is_due(overdue_at(call, attempt)):
+                self._host.wake(member)
         if floor.state is FloorState.TAKEN and (holder := floor.holder) and holder.has_floor:
             if not (early_start and self._is_due(stalls_at(call, holder))):
                 return False
@@ -144,14 +151,14 @@ class Race[T]:
             self._floor,
             member,
             number,
-            team.policy.timeout,
+            self._policy.timeout,
             early=bool(self._contenders),
         )
         self.attempts.append(attempt)
         self._contenders.append(attempt)
         self.passed_over[attempt] = choice.passed_over
         self.recorder.moved_on()
-        team.host.start_task(attempt.run(self._call.ask))
+        self._host.start_task(attempt.run(self._call.ask))
 
     def _is_due(self, time: float) -> bool:
         """Tell whether a time has come. If not, the race looks again when it does."""
@@ -161,7 +168,7 @@ class Race[T]:
         return False
 
     async def _sleep(self) -> None:
-        changed = self._call.changed
+        changed = self._changed
         timer = self._loop.call_at(self._look_at, changed.set) if self._look_at < math.inf else None
         try:
             await changed.wait()
@@ -172,7 +179,7 @@ class Race[T]:
     def _only_suspects_after_silence(self) -> bool:
         """Tell whether one member is sure that there is no answer, and the rest seem to be gone."""
         return any(attempt.sure for attempt in self.attempts) and all(
-            attempt.member.health.suspect for attempt in self._contenders
+            attempt.health.suspect for attempt in self._contenders
         )
 
     def _attempt_changed(self, attempt: Attempt[Any]) -> None:
@@ -180,17 +187,17 @@ class Race[T]:
         if attempt in self._overtaken:
             if not attempt.running:
                 self._overtaken.remove(attempt)
-                self._team.overtaken.remove(attempt)
+                self._left_running.remove(attempt)
                 self._record(attempt)
                 self.recorder.moved_on()
             return
         if attempt.has_floor:
             for other in self._contenders:
                 if other.number < attempt.number and other.state is State.SILENT:
-                    other.member.health.silent(other.clocks.began)
-            if self._call.timing.output_is_final:
+                    other.was_passed()
+            if self._timing.output_is_final:
                 self._close(attempt)
-        self._call.changed.set()
+        self._changed.set()
 
     def _close(self, winner: Attempt[T] | None) -> None:
         """Let nobody else have the call: mute those that were overtaken, and cancel the rest."""
@@ -204,9 +211,9 @@ class Race[T]:
             elif attempt.clocks.first_output is None:
                 self._overtaken.append(attempt)
                 head_start = usual_head_start(self._call, attempt)
-                self._team.overtaken.keep_or_cancel(attempt, head_start)
+                self._left_running.keep_or_cancel(attempt, head_start)
             else:
                 attempt.cancel()
 
     def _record(self, attempt: Attempt[T]) -> None:
-        self.recorder.record(attempt, self._team.policy.cooldown)
+        self.recorder.record(attempt, self._policy.cooldown)

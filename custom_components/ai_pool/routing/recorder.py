@@ -61,7 +61,7 @@ def record_attempt(attempt: Attempt[Any], cooldown: float) -> None:
     if verdict is not None:
         _LOGGER.info("%s failed (%s): %s", member.entity_id, verdict.kind, verdict.message)
         member.failed(attempt.requests[-1], verdict, cooldown)
-        member.health.failed(
+        attempt.health.failed(
             verdict.kind, attempt.serial, attempt.clocks.last_heard, expired=attempt.expired
         )
     elif attempt.outcome is Outcome.ANSWERED:
@@ -112,7 +112,7 @@ class CallRecorder:
         if winner is not None:
             self._outcome = Outcome.ANSWERED
             self._count_outdone([a for a in self.failed if a.member is not winner.member])
-            if winner.member.settings.standby:
+            if winner.member.standby:
                 self._host.report_standby(self._call, winner.member)
         elif self.failed or not has_reply:
             self._outcome = Outcome.FAILED

@@ -16,7 +16,7 @@ from .race import Race
 from .recorder import Host, PastCall, failures_of, record_attempt
 from .selection import LineIsFull, Team
 from .settings import Policy
-from .strategies import Choice
+from .strategies import Choice, Lineup
 
 PAST_CALLS = 50
 
@@ -25,8 +25,8 @@ class Router:
     """It lives on when the pool's settings change, so no running or waiting call is lost."""
 
     def __init__(self, host: Host, line: Line, day: PoolDay, last_member: str | None) -> None:
-        self._host = host
-        self._team = Team(host, line)
+        self._host, self._line, self._lineup = host, line, Lineup()
+        self._team = Team(host, line, self._lineup)
         self.day = day
         self.last_member = last_member
         """The key of the member whose reply the last caller got."""
@@ -43,12 +43,12 @@ class Router:
     @property
     def waiting(self) -> int:
         """Return the number of its calls that are in the line."""
-        return self._team.line.length(self._team)
+        return self._line.length(self._team)
 
     def update(self, policy: Policy, members: Sequence[Member]) -> None:
         """Take new settings."""
         self._team.policy, self._team.members = policy, members
-        self._team.lineup.update(policy.strategy, members)
+        self._lineup.update(policy.strategy, members)
 
     def stop(self) -> None:
         """End every call, and take no more."""
@@ -58,7 +58,7 @@ class Router:
 
     def next_choice(self) -> Choice:
         """Return who would be asked for a call that any member can do."""
-        return self._team.lineup.choose(self._host.now())
+        return self._lineup.choose(self._host.now())
 
     def start_new_day(self) -> None:
         """Start the counts of the pool and its members again, if a new day has begun."""
@@ -123,7 +123,7 @@ class Router:
         day.fallbacks += several and winner is not attempts[0]
         day.unanswered += outcome is Outcome.FAILED
         if source is not None:
-            self.last_member = source.member.settings.key
+            self.last_member = source.member.key
 
     def _remember[T](
         self, race: Race[T], outcome: Outcome, winner: Attempt[T] | None, seconds: float

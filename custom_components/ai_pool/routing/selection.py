@@ -27,9 +27,9 @@ class Team:
 
     host: Host
     line: Line
+    lineup: Lineup
     policy: Policy = field(default_factory=Policy)
     members: Sequence[Member] = ()
-    lineup: Lineup = field(default_factory=Lineup)
     overtaken: Overtaken = field(default_factory=Overtaken)
 
 
@@ -53,7 +53,7 @@ class Selection:
     def choose(self) -> Choice:
         """Return the best member that has yet to be asked, or may be asked again."""
         team = self._team
-        if len(self._attempts) >= team.policy.max_attempts:
+        if not self._has_attempts_left():
             return Choice(None, False, {})
         if self._max_wait:
             self._line.serve()
@@ -67,12 +67,12 @@ class Selection:
     def wake_passed_over(self, choice: Choice) -> None:
         """Wake the unavailable members that would have been asked before the chosen one."""
         chosen = choice.member if choice.ready else None
-        if chosen is None or chosen.settings.standby:
+        if chosen is None or chosen.standby:
             # Those further down the list would have come first too.
-            wanted = [m for m in self._team.members if not (chosen and m.settings.standby)]
+            wanted = [m for m in self._team.members if not (chosen and m.standby)]
             wanted += choice.passed_over
         else:
-            wanted = [member for member in choice.passed_over if not member.settings.standby]
+            wanted = [member for member in choice.passed_over if not member.standby]
         for member in wanted:
             if member.settings.wake and member.absence in _ASLEEP and not member.usage.disabled:
                 self._host.wake(member)
@@ -137,6 +137,10 @@ class Selection:
             self._waiting_since = None
             self._host.calls_changed()
 
+    def _has_attempts_left(self) -> bool:
+        policy = self._team.policy
+        return len(self._attempts) < policy.max_attempts
+
     def _wait_left(self) -> float:
         left = self._max_wait - self.waited
         if self._waiting_since is not None:
@@ -144,7 +148,7 @@ class Selection:
         return left
 
     def _candidates(self) -> list[Member]:
-        if len(self._attempts) >= self._team.policy.max_attempts:
+        if not self._has_attempts_left():
             return []
         last = self._last_attempts()
         return [m for m in self._team.members if m not in last or self._may_repeat(last[m])]

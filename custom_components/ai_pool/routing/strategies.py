@@ -55,7 +55,7 @@ class Lineup:
         for member in order:
             if not may_ask(member, standing := member.standing(now, for_image=for_image)):
                 continue
-            standby = member.settings.standby
+            standby = member.standby
             rank = (_LAST_RESORTS.get(standing.status, 0), standby)
             reason = Reason.STANDBY if standing.ready else standing.reason
             if (standing.ready or standing.last_resort) and rank < best_rank:

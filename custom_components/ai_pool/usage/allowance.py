@@ -115,6 +115,14 @@ class Allowance:
         ):
             self.learned_rpm = None
 
+    def take_in(self, now: Moment, requests: int, marks: Allowance) -> None:
+        """Add requests and marks that were kept elsewhere. `now` is the provider's."""
+        self.today(now).requests += requests
+        self.window = sorted([*self.window, *marks.window], key=lambda second: second.time)
+        self.cooldown = max(self.cooldown, marks.cooldown, key=lambda wait: wait.until)
+        self.spent = max(self.spent, marks.spent, key=lambda wait: wait.until)
+        self.refusals = max(self.refusals, marks.refusals)
+
     def reset(self) -> None:
         """End every wait, and forget the learned per-minute limit."""
         self.cooldown, self.spent, self.rest = Wait(), Wait(), Wait()

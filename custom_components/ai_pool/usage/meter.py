@@ -59,12 +59,11 @@ class Meter:
     """Counts a member's requests, and measures them against its limits."""
 
     def __init__(self, registry: Registry, source: Source, limits: Sequence[Limit]) -> None:
-        self.source = source
+        self.model, self.provider = source.model, source.provider
         self.account = registry.account(source)
         self.allowance = registry.allowance(source)
         self.budgets = [limit for limit in limits if limit.is_budget]
         self._declared = {limit.period: limit for limit in limits if not limit.is_budget}
-        self._provider = source.provider
         # These two hold only waits: those that are about one model, or about images.
         self._model = registry.model_allowance(source)
         self._images = registry.image_allowance(source)
@@ -95,9 +94,9 @@ class Meter:
             since, resets_at = start_of(first, now.zone), start_of(following, now.zone)
             return Balance(limit, used, since, resets_at, self.account.last_used, estimated)
         if limit.period is Period.DAY:
-            now = now.seen_from(self._provider.zone)
-            since, last_used = start_of(now.date, now.zone), self.allowance.day.last_used
-            return Balance(limit, used, since, now.midnight, last_used)
+            now = now.seen_from(self.provider.zone)
+            day = self.allowance.today(now)
+            return Balance(limit, used, start_of(now.date, now.zone), now.midnight, day.last_used)
         room_at, too_many = now.time, used - limit.amount
         for second in self.allowance.window:
             if too_many < 0:
@@ -109,7 +108,7 @@ class Meter:
         if limit.is_budget:
             return self.account.total(limit.counts, _dates(limit, now)[0], now)[0]
         if limit.period is Period.DAY:
-            return self.allowance.today(now.seen_from(self._provider.zone)).requests
+            return self.allowance.today(now.seen_from(self.provider.zone)).requests
         return sum([second.requests for second in last_minute(self.allowance.window, now)])
 
     def holds(self, now: Moment, *, for_image: bool = False) -> list[Hold]:
@@ -136,7 +135,7 @@ class Meter:
 
     def next_change(self, now: Moment) -> float:
         """Return when a wait or the provider's day ends, or a request leaves the minute."""
-        times = [now.seen_from(self._provider.zone).midnight]
+        times = [now.seen_from(self.provider.zone).midnight]
         times += [second.time + MINUTE for second in last_minute(self.allowance.window, now)[:1]]
         for allowance in self._for_text:
             times += filter(None, (allowance.spent.end(now), allowance.cooldown.end(now)))
@@ -147,7 +146,7 @@ class Meter:
     ) -> Request:
         """Return a request that is ready to be counted."""
         allowance = self.allowance
-        day = allowance.today(now.seen_from(self._provider.zone))
+        day = allowance.today(now.seen_from(self.provider.zone))
         day.last_used = now.time
         return Request(
             now.time,
@@ -157,7 +156,7 @@ class Meter:
             this_second(usage.window, now),
             day,
             this_second(allowance.window, now),
-            self.account.open_record(now, self.source.model or ""),
+            self.account.open_record(now, self.model or ""),
             on_count,
         )
 
@@ -166,13 +165,13 @@ class Meter:
         last = requests[-1]
         if last.for_image:
             self._images.succeeded(last.sent_at)
-            if self._provider.has_image_model:
+            if self.provider.has_image_model:
                 return
         for allowance in self._for_text:
             allowance.succeeded(last.sent_at)
         for request in requests:
             request.count_as_answered()
-        self.allowance.forget_passed_limits(now.seen_from(self._provider.zone))
+        self.allowance.forget_passed_limits(now.seen_from(self.provider.zone))
 
     def refused(self, request: Request, verdict: Verdict, now: Moment, cooldown: float) -> None:
         """Start the wait that a failure calls for, and learn the limits that it states."""
@@ -182,7 +181,7 @@ class Meter:
         if verdict.kind is Kind.CAPACITY:
             allowance.start_cooldown(now, cooldown, verdict.wait)
         elif verdict.kind is Kind.QUOTA:
-            returns = now.seen_from(self._provider.zone).midnight
+            returns = now.seen_from(self.provider.zone).midnight
             if verdict.wait is not None:
                 returns = now.time + max(verdict.wait, 1)
             stated = verdict.wait is not None and returns <= now.midnight

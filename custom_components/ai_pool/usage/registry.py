@@ -62,15 +62,8 @@ class Registry:
         self, source: Source, usage: Usage, marks: Allowance, now: Moment, *, speaks: bool
     ) -> None:
         """Add a member's own counts for today, and its marks, to what it draws on."""
-        allowance, day = self.allowance(source), for_reading(usage.day, now)
-        allowance.today(now.seen_from(source.provider.zone)).requests += day.requests
-        allowance.window = sorted(
-            [*allowance.window, *marks.window], key=lambda second: second.time
-        )
-        allowance.cooldown = max(allowance.cooldown, marks.cooldown, key=lambda wait: wait.until)
-        allowance.spent = max(allowance.spent, marks.spent, key=lambda wait: wait.until)
-        allowance.refusals = max(allowance.refusals, marks.refusals)
-
+        day = for_reading(usage.day, now)
+        self.allowance(source).take_in(now.seen_from(source.provider.zone), day.requests, marks)
         spending = self.account(source).open_record(now, source.model or "")
         spending.requests += day.requests
         spending.characters += day.input_chars if speaks else 0
