@@ -72,8 +72,7 @@ class _Pages(ConfigEntryBaseFlow):
             else:
                 return self._save()
         draft = self._draft
-        open_section = error.field if error else None
-        form = forms.limits_form(self.hass, draft.pool_type, draft.members, open_section)
+        form = forms.limits_form(self.hass, draft.pool_type, draft.members, error)
         titles = forms.section_titles(draft.members)
         return self._show("limits", form, titles, forms.as_typed(user_input), error, last=True)
 

@@ -16,7 +16,7 @@ from ..pool.texts import without_markup
 from ..pool.waker import WAKE_ACTIONS
 from ..routing.settings import MAX_MEMBERS, MemberSettings
 from .budgets import async_checked_budgets
-from .fields import MEMBER_NUMBERS, POLICY_NUMBERS, FormError, slot
+from .fields import MEMBER_NUMBERS, MEMBER_RANGE_ERRORS, POLICY_NUMBERS, FormError, slot
 
 
 class Draft:
@@ -103,7 +103,7 @@ class Draft:
     ) -> dict[str, Any]:
         for name, number in MEMBER_NUMBERS.items():
             if not number.allows(typed[name]):
-                raise FormError(f"{name}_range", **number.range)
+                raise FormError(MEMBER_RANGE_ERRORS[name], **number.range)
         wake = typed.get("wake") and self._entity_id(typed["wake"])
         if wake and split_entity_id(wake)[0] not in WAKE_ACTIONS:
             raise FormError("cannot_wake")

@@ -72,6 +72,7 @@ MEMBER_NUMBERS = {
     "rpm_limit": Number(0, 10**9, whole=True),
     "weight": Number(0.1, 100),
 }
+MEMBER_RANGE_ERRORS = {name: f"{name}_range" for name in MEMBER_NUMBERS}
 RENEWS_ON = Number(1, 28, whole=True)
 
 

@@ -16,7 +16,7 @@ from ..pool.texts import sentence, without_markup
 from ..pool.waker import WAKE_ACTIONS
 from ..routing.settings import MemberSettings, Policy, Strategy
 from .budgets import budgets_field
-from .fields import MEMBER_NUMBERS, POLICY_NUMBERS, slot
+from .fields import MEMBER_NUMBERS, MEMBER_RANGE_ERRORS, POLICY_NUMBERS, FormError, slot
 
 _MOST_OPEN_SECTIONS = 2
 _ON_OFF_DOMAINS = ["binary_sensor", "calendar", "group", "input_boolean", "schedule", "switch"]
@@ -117,16 +117,18 @@ def limits_form(
     hass: HomeAssistant,
     pool_type: PoolType,
     members: Sequence[MemberSettings],
-    open_section: str | None = None,
+    error: FormError | None = None,
 ) -> vol.Schema:
     """Return one section for each member, filled in."""
     optional = _for(pool_type, _CAN_BE_EMPTIED) | {"budgets": budgets_field(hass, pool_type)}
     sections = {}
     for number, member in enumerate(members, 1):
         fields = _filled(_LIMITS, member) | _suggested(optional, member)
-        is_open = (
-            slot(number) == open_section if open_section else len(members) <= _MOST_OPEN_SECTIONS
-        )
+        is_open = len(members) <= _MOST_OPEN_SECTIONS
+        if error:
+            # The error shows above its section, and the dialog stays scrolled to the field. For a
+            # field further down, only a closed section brings the error into view.
+            is_open = error.field == slot(number) and error.key in MEMBER_RANGE_ERRORS.values()
         sections[vol.Required(slot(number))] = section(
             vol.Schema(fields), {"collapsed": not is_open}
         )
