@@ -74,7 +74,5 @@ class PoolCall[E, T](Call[T]):
             raise
         except CoreChanged as error:
             report_core_change(self.hass, error)
-            if attempt.clocks.first_output is None:
-                attempt.requests[-1].take_back()
-            attempt.abort(Unanswered(NEEDS_UPDATE))
+            attempt.abort(Unanswered(NEEDS_UPDATE), sent=attempt.clocks.first_output is not None)
             raise

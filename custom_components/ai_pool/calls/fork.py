@@ -8,6 +8,7 @@ from homeassistant.components.conversation import (
     AssistantContent,
     ChatLog,
     Content,
+    ConverseError,
     ToolResultContent,
     UserContent,
 )
@@ -120,7 +121,13 @@ class Fork(ChatLogCopy):
     @override
     async def async_provide_llm_data(self, *args: Any, **kwargs: Any) -> None:
         """Build the member's prompt, with the note of what was already done."""
-        await self.build_prompt(*args, **kwargs)
+        try:
+            await self.build_prompt(*args, **kwargs)
+        except ConverseError:
+            raise  # The member's own settings are wrong, and it says so itself.
+        except Exception:
+            self.attempt.withdraw(sent=False)  # The home could not list its tools.
+            raise
 
     @override
     async def async_add_delta_content_stream(

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 _THINK, _END_OF_THINKING, _TAG, _FENCE = "<think>", "</think>", "<tool_call>", "```"
-_OPENING = re.compile(rf"\s*(?:{_TAG}\s*)?(?:{_FENCE}\w*\s*)?(?:\[\s*)?")
+_OPENING = re.compile(rf"\s*(?:(?:{_TAG}|{_FENCE}\w*)\s*)*(?:\[\s*)?")
 _WRAPPING = re.compile(rf"</?tool_call>|{_FENCE}\w*")
 _SEPARATOR = re.compile(r"[\s,;]*")
 _NAME_KEYS = ("name", "tool", "tool_name", "function", "function_name")

@@ -112,11 +112,13 @@ class Turn(ChatCall[ConversationEntity, ConversationResult]):
         try:
             with tools.watch_actions(unseen.actions):
                 result = await members.converse(entity, self._input_for(entity), fork)
-        except Exception as error:
+            self._check(fork, result, unseen)
+        except BaseException as error:
+            if unseen.actions.called and fork.llm_api is None:
+                self.actions.perhaps_acted()
             if any(map(tools.raised_by_an_action, chain(error))):
                 attempt.withdraw()  # The home failed, not the member.
             raise
-        self._check(fork, result, unseen)
         # An agent that keeps no history, or only its calls, still has to be in it.
         fork.content += missing_results(fork.added)
         if not (fork.added and isinstance(fork.content[-1], AssistantContent)):
@@ -171,8 +173,6 @@ class Turn(ChatCall[ConversationEntity, ConversationResult]):
 
 
 def _has_perhaps_acted(attempt: Attempt[ConversationResult], unseen: _Unseen) -> bool:
-    if unseen.actions.called:
-        return True
     verdict = attempt.verdict
     return attempt.outcome is Outcome.FAILED and (
         attempt.expired

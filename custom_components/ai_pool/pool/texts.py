@@ -14,6 +14,8 @@ from ..failures.redaction import one_line
 
 LONGEST_NAME = 160
 _LONGEST_SENTENCE = 2500
+# Assist names Chinese by its region, and translations name it by its script.
+_SCRIPTS = {"zh-HK": "zh-Hant", "zh-TW": "zh-Hant"}
 # Characters that look alike, not backslashes: one placeholder can fill a plain title and a
 # Markdown body.
 _MARKUP = str.maketrans("[]<>`*\\", "()\u2039\u203a'\u2217\u2216")
@@ -49,7 +51,8 @@ async def async_spoken_sentence(hass: HomeAssistant, key: str, language: str) ->
         language = hass.config.language
     if language_util.matches(language, ["en"]):
         return english
-    for tag in language_util.matches(language, sorted(LANGUAGES), country):
+    language_of_texts = _SCRIPTS.get(language.replace("_", "-"), language)
+    for tag in language_util.matches(language_of_texts, sorted(LANGUAGES), country):
         # Home Assistant fills in English where a translation lacks a key.
         texts = await async_get_translations(hass, tag, "common", [DOMAIN])
         if (text := texts.get(_path(key), english)) != english:

@@ -260,13 +260,15 @@ class Attempt[T]:
         if self.state is State.SILENT:
             self.state = State.OVERTAKEN
 
-    def abort(self, error: BaseException) -> None:
+    def abort(self, error: BaseException, *, sent: bool = True) -> None:
         """End it, and its call, with an error that is no member's fault."""
         self._job.abort(error)
-        self.withdraw()
+        self.withdraw(sent=sent)
 
-    def withdraw(self) -> None:
-        """End it with no verdict, from inside its own task."""
+    def withdraw(self, *, sent: bool = True) -> None:
+        """End it with no verdict, from inside its own task. `sent` is about its last request."""
+        if self.running and not sent:
+            self.requests[-1].take_back()
         self._end(Outcome.CANCELLED)
 
     def cancel(self) -> None:

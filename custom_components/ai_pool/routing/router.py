@@ -87,9 +87,7 @@ class Router:
             self._remember(race, outcome, winner, asyncio.get_running_loop().time() - began)
         if source is None:
             failures = [(m.label, kind) for m, kind in failures_of(race.recorder.failed).items()]
-            raise Unanswered(
-                reason or ("unanswered" if race.attempts else "nobody_to_ask"), failures
-            )
+            raise Unanswered(reason or ("unanswered" if failures else "nobody_to_ask"), failures)
         return source
 
     async def test[T](self, call: Call[T], member: Member) -> Attempt[T]:
