@@ -37,8 +37,9 @@ class _Pages(ConfigEntryBaseFlow):
     def _save(self) -> ConfigFlowResult:
         """Store the draft and end the flow."""
 
-    def _page_opened(self) -> None:
-        """Prepare the draft for a page that is shown for the first time."""
+    async def _async_page_opened(self) -> None:
+        """Prepare for a page that is shown for the first time."""
+        await async_load_sentences(self.hass)
 
     async def async_step_members(
         self, user_input: dict[str, Any] | None = None
@@ -46,7 +47,7 @@ class _Pages(ConfigEntryBaseFlow):
         """Choose the members and the policy."""
         error = None
         if user_input is None:
-            self._page_opened()
+            await self._async_page_opened()
         else:
             try:
                 self._draft.take_members(user_input)
@@ -63,7 +64,7 @@ class _Pages(ConfigEntryBaseFlow):
         """Declare each member's limits."""
         error = None
         if user_input is None:
-            self._page_opened()
+            await self._async_page_opened()
         else:
             try:
                 await self._draft.async_take_limits(user_input)
@@ -121,7 +122,6 @@ class PoolConfigFlow(_Pages, ConfigFlow, domain=DOMAIN):
             elif len(self._name) > _LONGEST_NAME:
                 error = FormError("name_too_long", CONF_NAME, most=str(_LONGEST_NAME))
             else:
-                await async_load_sentences(self.hass)
                 self._draft = Draft(self.hass, PoolType(user_input[CONF_POOL_TYPE]))
                 return await self.async_step_members()
         return self._show("user", forms.USER_FORM, {}, user_input, error, last=False)
@@ -157,7 +157,8 @@ class PoolOptionsFlow(_Pages, OptionsFlowWithReload):
         return self.async_show_menu(step_id="init", menu_options=[CONF_MEMBERS, "limits"])
 
     @override
-    def _page_opened(self) -> None:
+    async def _async_page_opened(self) -> None:
+        await super()._async_page_opened()
         self._draft = Draft.of(self.hass, self.config_entry)
 
     @override

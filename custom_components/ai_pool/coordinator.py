@@ -16,7 +16,6 @@ from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
 
 from .const import LOGGER
 from .pool.home import SIGNAL_POOL_SHOWN
-from .pool.issues import MemberIssues
 from .pool.pool import Pool
 from .routing.member import Member
 from .routing.status import OUT_OF_REACH, Standing
@@ -50,7 +49,7 @@ class PoolCoordinator(DataUpdateCoordinator[Update]):
         )
         self.pool = pool
         self.standings: dict[Member, Standing] = {}
-        self._issues = MemberIssues(hass, entry)
+        self._issues = pool.issues
         self._signal = SIGNAL_POOL_SHOWN.format(entry.entry_id)
         self._member_listeners: dict[Member, list[CALLBACK_TYPE]] = {m: [] for m in pool.members}
         self._changed: set[Member] = set()
@@ -104,7 +103,6 @@ class PoolCoordinator(DataUpdateCoordinator[Update]):
             self._publishing.cancel()
         if self._cancel_timer:
             self._cancel_timer()
-        self._issues.clear()
         async_dispatcher_send(self.hass, self._signal)
 
     @callback

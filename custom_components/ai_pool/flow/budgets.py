@@ -12,7 +12,7 @@ from ..pool.prices import async_prices
 from ..pool.texts import sentence
 from ..routing.settings import BUDGET_PERIODS, MemberSettings
 from ..usage.limits import Period, Unit
-from .fields import RENEWS_ON, FormError, Rows
+from .fields import RENEWS_ON, FormError, Rows, as_stored
 
 MOST_BUDGETS = 4
 _UNITS = {
@@ -76,7 +76,6 @@ def _checked(hass: HomeAssistant, pool_type: PoolType, row: dict[str, Any]) -> d
 
 def _number(typed: Any) -> float:
     try:
-        value = float(typed)
+        return as_stored(float(typed))
     except TypeError, ValueError, OverflowError:
         return math.nan
-    return int(value) if value.is_integer() else value

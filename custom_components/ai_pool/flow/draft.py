@@ -49,11 +49,12 @@ class Draft:
             by_key = {member["key"]: member for member in options[CONF_MEMBERS]}
             by_entity = {member["entity_id"]: member for member in options[CONF_MEMBERS]}
             # Another dialog may have added the same entity meanwhile, under another key.
-            options[CONF_MEMBERS] = [
+            members = [
                 (by_key.get(member.key) or by_entity.get(member.entity_id) or asdict(member))
                 | self._member_changes.get(member.key, {})
                 for member in self.members
             ]
+            options[CONF_MEMBERS] = list({member["key"]: member for member in members}.values())
         return with_member_changes(options, self._member_changes)
 
     def take_members(self, user_input: Mapping[str, Any]) -> None:

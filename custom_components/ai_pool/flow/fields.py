@@ -18,6 +18,11 @@ class FormError(Exception):
         self.key, self.field, self.placeholders = key, field, placeholders
 
 
+def as_stored(value: float) -> float:
+    """Return a whole number as such, unless it is too large for Home Assistant's JSON."""
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
 class Number(selector.NumberSelector):
     """A number in a range."""
 
@@ -33,8 +38,7 @@ class Number(selector.NumberSelector):
     @override
     def __call__(self, data: Any) -> float:
         """Return a whole number as such."""
-        value: float = vol.Coerce(float)(data)
-        return int(value) if value.is_integer() else value
+        return as_stored(vol.Coerce(float)(data))
 
     def allows(self, value: float) -> bool:
         """Tell whether a value is in the range."""

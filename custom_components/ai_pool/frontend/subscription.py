@@ -11,6 +11,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers import config_validation as cv, entity_registry as er
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.event import async_track_state_change_event
 
 from ..const import DOMAIN, PoolType
 from ..pool.home import HOME, SIGNAL_POOL_SHOWN
@@ -44,15 +45,17 @@ def subscribe(
         connection.send_event(msg["id"], picture_of(hass.data[HOME].pools.get(entry_id)))
 
     @callback
-    def send_soon() -> None:
+    def send_soon(*_: object) -> None:
         nonlocal timer
         timer = timer or hass.loop.call_later(_SECONDS_BETWEEN_EVENTS, send)
 
     disconnect = async_dispatcher_connect(hass, SIGNAL_POOL_SHOWN.format(entry_id), send_soon)
+    untrack = async_track_state_change_event(hass, entity_id, send_soon)  # It may be renamed.
 
     @callback
     def unsubscribe() -> None:
         disconnect()
+        untrack()
         if timer is not None:
             timer.cancel()
 

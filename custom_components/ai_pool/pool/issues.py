@@ -1,6 +1,6 @@
 """Raise a repair for what needs a person, and withdraw it when the cause has gone."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import StrEnum
 
 from homeassistant.config_entries import ConfigEntry
@@ -27,7 +27,7 @@ class Cause(StrEnum):
 
 
 class MemberIssues:
-    """The repairs for the members of one pool."""
+    """The repairs for the members of one pool. A reload keeps them, so ignored ones stay so."""
 
     def __init__(self, hass: HomeAssistant, entry: ConfigEntry) -> None:
         self._hass, self._entry = hass, entry
@@ -59,12 +59,11 @@ class MemberIssues:
             )
 
     @callback
-    def clear(self) -> None:
-        """Withdraw them all."""
-        for member, causes in self._raised.items():
-            for cause in causes:
+    def keep_only(self, members: Collection[Member]) -> None:
+        """Withdraw those of all other members."""
+        for member in self._raised.keys() - members:
+            for cause in self._raised.pop(member):
                 ir.async_delete_issue(self._hass, DOMAIN, _issue_id(member, cause))
-        self._raised.clear()
 
     def _causes(self, member: Member, status: Status) -> Iterator[Cause]:
         started = self._hass.state is CoreState.running  # Until then, entities are still coming.

@@ -23,6 +23,7 @@ from .clock import present
 from .commons import Commons
 from .events import Events
 from .identity import follow, labels_of, profile_of
+from .issues import MemberIssues
 from .options import members_of, policy_of, with_member_changes
 from .stores import Data, PoolCounts, PoolStore
 from .texts import name_failures
@@ -53,6 +54,7 @@ class Pool(Events):
         self.pool_type = PoolType(entry.data[CONF_POOL_TYPE])
         self.router = Router(self, commons.line, counts.day, counts.last_member)
         self.members: Sequence[Member] = ()
+        self.issues = MemberIssues(hass, entry)
         self.view: View | None = None
         self._commons, self._store = commons, store
         self._line, self._waker = commons.line, commons.waker
@@ -95,6 +97,7 @@ class Pool(Events):
         options = self.entry.options
         self._set_members(members_of(options), {})
         self._stored = {}
+        self.issues.keep_only(self.members)
         self.router.update(policy_of(self.pool_type, options), self.members)
         self._commons.set_members(self.entry.entry_id, self.members)
         self._line.members_changed()
@@ -135,6 +138,7 @@ class Pool(Events):
     def stop(self) -> None:
         """End every call and task."""
         self.router.stop()
+        self.issues.keep_only(())
         for task in self._tasks:
             task.cancel()
         self._commons.set_members(self.entry.entry_id, ())

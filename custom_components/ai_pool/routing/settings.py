@@ -62,7 +62,7 @@ class MemberSettings:
                 is_budget=True,
             )
             for budget in self.budgets
-            if budget["counts"] in Unit and budget["period"] in BUDGET_PERIODS
+            if budget.get("counts") in Unit and budget.get("period") in BUDGET_PERIODS
         ]
 
 
