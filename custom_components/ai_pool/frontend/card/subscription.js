@@ -77,12 +77,10 @@ export class Subscription {
 
   /** @param {string | undefined} code */
   #refused(code) {
-    if (code === "unauthorized") {
-      this.#report({ problem: code });
-      return;
-    }
-    this.#report({ problem: code === "unknown_command" ? "not_loaded" : "not_found" });
-    this.#retry();
+    if (code === "unauthorized") this.#report({ problem: code });
+    else this.#report({ problem: code === "unknown_command" ? "not_loaded" : "not_found" });
+    // Time does not cure these two, and Home Assistant logs an error for each.
+    if (code !== "unauthorized" && code !== "invalid_format") this.#retry();
   }
 
   #retry() {
