@@ -1,4 +1,4 @@
-"""The docs' examples, the blueprint and the dashboard do what the docs say."""
+"""The docs' examples and the blueprint do what the docs say."""
 
 import asyncio
 import re
@@ -7,12 +7,11 @@ import shutil
 import pytest
 from pytest_homeassistant_custom_component.common import async_mock_service
 
-from homeassistant.helpers.template import Template
 from homeassistant.setup import async_setup_component
-from homeassistant.util.yaml import load_yaml_dict, parse_yaml
+from homeassistant.util.yaml import parse_yaml
 from tools.providers import GEMINI
 from tools.standins import Reply
-from tools.stubs import Agent, Tasker
+from tools.stubs import Tasker
 
 from .common import BROKEN, ROOT, SPENT, ask, pool_of
 
@@ -105,29 +104,6 @@ async def test_the_blueprint_keeps_quiet_about_each_pool_by_itself(clock, hass, 
     await asyncio.gather(*map(ask, pools * 3))
     await clock.advance(1)
     assert sorted(call.data["message"] for call in sent) == ["one", "two"]
-
-
-async def test_the_dashboard_finds_every_pool_and_shows_names_as_text(hass):
-    members = Tasker("z", SPENT), Tasker("a", _attr_name=HOSTILE)
-    await ask(await pool_of(hass, *members, name="Camera", limits=[{"daily_limit": 20}]))
-    await pool_of(hass, gone := Agent("gone"), name="Assistant")
-    await gone.async_remove(force_remove=True)
-    await hass.async_block_till_done()
-
-    (view,) = load_yaml_dict(ROOT / "dashboards/ai_pool.yaml")["views"]
-    tasks, agents, ears, voices = (
-        Template(card["content"], hass).async_render({"config": card}, strict=True)
-        for section in view["sections"]
-        for card in section["cards"]
-    )
-    escaped = r"\!\[x\]\(http\:\/\/a\.example\) \<b\>\{\{ 1 \}\}\|"
-    assert f"Serving: **{escaped}**\nFallback rate: **100 %**" in tasks
-    assert re.sub("<font.*</font> ", "", tasks).splitlines()[-2:] == [
-        "| z | exhausted | 0 | 0 of 20 | \N{EN DASH} |",
-        f"| {escaped} | healthy | 1 | \N{EN DASH} | \N{EN DASH} |",
-    ]
-    assert "No regular member is healthy" in agents
-    assert (ears, voices) == ("", "")
 
 
 def test_every_link_in_the_docs_leads_somewhere():

@@ -1,4 +1,4 @@
-"""Run Home Assistant on 127.0.0.1 with a pool of each type and stand-in providers."""
+"""Run Home Assistant on 127.0.0.1 with pools of each type and stand-in providers."""
 
 import argparse
 import asyncio
@@ -19,7 +19,7 @@ from ..house import ROOT, open_house
 from ..providers import stand_in_providers
 from ..standins import HOST
 from . import frontend
-from .scene import Scene, set_up
+from .scene import HELPERS, Scene, set_up
 
 # Home Assistant says this of every custom integration.
 _UNTESTED = "has not been tested by Home Assistant"
@@ -31,13 +31,16 @@ async def open_demo(
 ) -> AsyncIterator[tuple[HomeAssistant, Scene]]:
     """Run the demo, with its frontend if there is a port for it."""
     (config_dir / "custom_components").symlink_to(ROOT / "custom_components")
-    options = {}
+    components, config = [*HELPERS], HELPERS
     if port:
         frontend.prepare(config_dir)
-        options = {"components": frontend.COMPONENTS, "config": frontend.CONFIG, "port": port}
-    async with open_house(config_dir, **options) as hass, stand_in_providers(hass) as providers:
+        components, config = [*frontend.COMPONENTS, *components], config | frontend.CONFIG
+    async with (
+        open_house(config_dir, components=components, config=config, port=port) as hass,
+        stand_in_providers(hass) as providers,
+    ):
         if port:
-            await frontend.add_owner(hass)
+            await frontend.add_user(hass)
         # The logos of other integrations would come from the internet.
         with patch.object(brands, "BRANDS_CDN_URL", f"http://{HOST}:{port}/no-logos"):
             yield hass, await set_up(hass, providers)
@@ -51,7 +54,7 @@ async def main(config_dir: Path, port: int | None) -> int:
     async with open_demo(config_dir, port) as (_, scene):
         answered = await scene.play()
         if port:
-            print(f"\nOpen http://{HOST}:{port}/ai-pool")
+            print(f"\nOpen http://{HOST}:{port}/{frontend.DASHBOARD}")
             print(f"Log in as {frontend.USER} with the password {frontend.PASSWORD}.")
             print(f"The log is {log}. Ctrl+C stops the demo and deletes its data.", flush=True)
             stop = asyncio.Event()

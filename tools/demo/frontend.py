@@ -1,8 +1,10 @@
 """What the demo needs to be used in a browser."""
 
+from collections.abc import Iterable
 import json
 from pathlib import Path
 import shutil
+from typing import Any
 
 from homeassistant.auth.const import GROUP_ID_ADMIN
 from homeassistant.core import HomeAssistant
@@ -10,6 +12,7 @@ from homeassistant.core import HomeAssistant
 from ..house import ROOT
 
 USER = PASSWORD = "demo"
+DASHBOARD = "ai-pool"
 COMPONENTS = (
     "recorder",
     "frontend",
@@ -19,41 +22,56 @@ COMPONENTS = (
     "history",
     "logbook",
     "persistent_notification",
-    "input_boolean",
 )
 CONFIG = {
     "homeassistant": {"name": "AI Pool demo", "country": "DE"},
-    "input_boolean": {"attic_power": {"name": "Attic power", "initial": True}},
     "recorder": {"commit_interval": 1},
-    "lovelace": {
-        "dashboards": {
-            "ai-pool": {
-                "mode": "yaml",
-                "filename": "ai_pool.yaml",
-                "title": "AI Pool",
-                "icon": "mdi:call-split",
-            }
-        }
-    },
 }
+# The sections of the dashboard, each with the pools whose cards it holds.
+_SECTIONS = (
+    ("ai_task.camera", "ai_task.doorbell"),
+    ("conversation.assistant", "stt.ears", "tts.voice"),
+)
+
+
+def dashboard_of(*sections: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """Lay out a dashboard. Each section is a list of the options of its AI Pool cards."""
+    grids = [
+        {"type": "grid", "cards": [{"type": "custom:ai-pool-card", **card} for card in cards]}
+        for cards in sections
+    ]
+    return {"views": [{"type": "sections", "sections": grids}]}
 
 
 def prepare(config_dir: Path) -> None:
     """Put the dashboard and the blueprint in place, and skip onboarding."""
-    shutil.copy(ROOT / "dashboards/ai_pool.yaml", config_dir)
     shutil.copytree(ROOT / "blueprints", config_dir / "blueprints")
     (config_dir / "configuration.yaml").write_text("automation: !include automations.yaml\n")
     (config_dir / "automations.yaml").write_text("[]\n")
-    done = {"done": ["user", "core_config", "analytics", "integration"]}
+    dashboard = {
+        "id": "ai_pool",
+        "url_path": DASHBOARD,
+        "mode": "storage",
+        "title": "AI Pool",
+        "icon": "mdi:call-split",
+        "show_in_sidebar": True,
+        "require_admin": False,
+    }
+    cards = ([{"entity": pool} for pool in section] for section in _SECTIONS)
     (config_dir / ".storage").mkdir()
-    (config_dir / ".storage/onboarding").write_text(json.dumps({"version": 4, "data": done}))
+    for key, version, data in (
+        ("onboarding", 4, {"done": ["user", "core_config", "analytics", "integration"]}),
+        ("lovelace_dashboards", 1, {"items": [dashboard]}),
+        ("lovelace.ai_pool", 1, {"config": dashboard_of(*cards)}),
+    ):
+        (config_dir / ".storage" / key).write_text(json.dumps({"version": version, "data": data}))
 
 
-async def add_owner(hass: HomeAssistant) -> None:
+async def add_user(hass: HomeAssistant, name: str = USER, group: str = GROUP_ID_ADMIN) -> None:
     provider = hass.auth.get_auth_provider("homeassistant", None)
     await provider.async_initialize()
-    await provider.async_add_auth(USER, PASSWORD)
-    user = await hass.auth.async_create_user("Demo", group_ids=[GROUP_ID_ADMIN])
+    await provider.async_add_auth(name, PASSWORD)
+    user = await hass.auth.async_create_user(name.title(), group_ids=[group])
     await hass.auth.async_link_user(
-        user, await provider.async_get_or_create_credentials({"username": USER})
+        user, await provider.async_get_or_create_credentials({"username": name})
     )

@@ -2,95 +2,107 @@
 
 import asyncio
 from dataclasses import dataclass
-from unittest.mock import patch
 
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers.entity import Entity
 
 from ..callers import answer_of
 from ..pools import Pool, make_pool
 from ..providers import GEMINI, OLLAMA, OPENAI, WYOMING, Account, Providers
-from ..standins import Reply
+from ..standins import Limit, Reply
+from .narrator import Narrator
 
-GEMINI_QUOTA = 4
-CALLS = 9
-_SLEEPS_AT = 6
-_DELAYS = {"Gemini": 0.2, "OpenAI": 0.3, "Attic box": 0.12, "Attic voice": 0.08}
+HELPERS = {"input_boolean": {"attic_power": {"name": "Attic power", "initial": True}}}
+BURST = 4
+_AWAKE, _ASLEEP = 6, 2
+"""Calls before a member falls silent, from which the pool learns its pace, and calls after."""
+_DELAYS = {"Gemini": 0.2, "OpenAI": 0.3, "Attic box": 0.12, "Attic voice": 0.08, "Free key": 0.2}
+_GEMINI_LIMIT = Limit(4, "day")
+_FREE_KEY_LIMIT = Limit(15, "minute", wait=3)
 
 
 @dataclass
 class Scene:
-    """Four pools. Gemini runs out of quota, and the box in the attic goes silent."""
+    """Five pools. Gemini reaches a limit, the box in the attic goes silent, and a burst waits."""
 
-    pools: list[Pool]
+    pools: dict[str, Pool]
     accounts: dict[str, Account]
 
     async def play(self) -> bool:
         """Call each pool, print who answered and why, and tell whether every call was answered."""
-        answered = True
-        for pool in self.pools:
-            print(f"\n{pool.entry.title} ({pool.entity_id})")
-            box = "Attic box" if pool.state.domain == "conversation" else "Attic voice"
-            for number in range(CALLS):
-                asleep = _SLEEPS_AT <= number < CALLS - 1
-                self.accounts[box].script.script(Reply(delay=_DELAYS[box], silent=asleep))
-                answered &= await _call(pool, number + 1)
+        self._refuse("Gemini", _GEMINI_LIMIT, after=_GEMINI_LIMIT.requests)
+        answers = [
+            await self._round("Camera", "Attic box", ahead=_GEMINI_LIMIT.requests),
+            await self._round("Assistant", "Attic box"),
+            await self._round("Ears", "Attic voice"),
+            await self._round("Voice", "Attic voice"),
+            await self._burst("Doorbell", "Free key"),
+        ]
+        return all(answers)
+
+    def _refuse(self, title: str, limit: Limit, *, after: int) -> None:
+        """Script a refusal. A day's limit goes on refusing; a minute's refuses once."""
+        usual, refusal = Reply(delay=_DELAYS[title]), Reply(limit=limit)
+        then = refusal if limit.period == "day" else usual
+        self.accounts[title].script.script(*[usual] * after, refusal, then)
+
+    async def _round(self, name: str, sleeper: str, ahead: int = 0) -> bool:
+        """Make calls while a member falls silent and comes back. `ahead` go to another first."""
+        narrator, answered = Narrator(pool := self.pools[name]), True
+        for asleep in [False] * (ahead + _AWAKE) + [True] * _ASLEEP + [False]:
+            self.accounts[sleeper].script.script(Reply(delay=_DELAYS[sleeper], silent=asleep))
+            answered &= bool(await answer_of(pool))
+            await narrator.catch_up()
         return answered
+
+    async def _burst(self, name: str, title: str) -> bool:
+        """Make calls in quick succession, when another program has used up the key's minute."""
+        narrator, calls = Narrator(pool := self.pools[name]), []
+        self._refuse(title, _FREE_KEY_LIMIT, after=0)
+        for _ in range(BURST):
+            calls.append(asyncio.create_task(answer_of(pool)))
+            await asyncio.sleep(0.3)
+        answers = await asyncio.gather(*calls)
+        await narrator.catch_up()
+        return all(answers)
 
 
 async def set_up(hass: HomeAssistant, providers: Providers) -> Scene:
     llm = ["ai_task", "conversation"]
     accounts = {
-        title: await providers.add(domain, title, platforms, **settings)
-        for title, domain, platforms, settings in (
-            ("Gemini", GEMINI, llm, {"chat_model": "flash-stand-in"}),
-            ("OpenAI", OPENAI, [*llm, "stt", "tts"], {}),
-            ("Attic box", OLLAMA, llm, {}),
-            ("Attic voice", WYOMING, [], {}),
+        title: await providers.add(domain, title, platforms, model=model)
+        for title, domain, platforms, model in (
+            ("Gemini", GEMINI, llm, "flash-stand-in"),
+            ("OpenAI", OPENAI, [*llm, "stt", "tts"], "gpt-5-mini"),  # A name with a list price.
+            ("Attic box", OLLAMA, llm, "stand-in"),
+            ("Attic voice", WYOMING, [], "stand-in"),
+            ("Free key", GEMINI, ["ai_task"], "lite-stand-in"),
         )
     }
     for title, account in accounts.items():
         account.script.script(Reply(delay=_DELAYS[title]))
-    accounts["Gemini"].script.quota = GEMINI_QUOTA
-    free, paid = {"daily_limit": 20}, {"daily_limit": 100, "standby": True}
     attic = {"only_when": "input_boolean.attic_power"}
     lineups = {
-        ("Camera", "ai_task"): {"Gemini": free, "Attic box": attic, "OpenAI": paid},
+        ("Camera", "ai_task"): {
+            "Gemini": {},
+            "Attic box": attic,
+            "OpenAI": {"standby": True, **_monthly(5, "usd")},
+        },
         ("Assistant", "conversation"): {
             "Attic box": attic,
-            "Gemini": free,
-            "OpenAI": paid | {"standby": False},
+            "Gemini": {},
+            "OpenAI": {"daily_limit": 15},
         },
-        ("Ears", "stt"): {"Attic voice": {}, "OpenAI": {"daily_limit": 100}},
-        ("Voice", "tts"): {"Attic voice": {}, "OpenAI": {"daily_limit": 100}},
+        ("Ears", "stt"): {"Attic voice": {}, "OpenAI": _monthly(60, "minutes")},
+        ("Voice", "tts"): {"Attic voice": {}, "OpenAI": _monthly(10_000, "characters")},
+        ("Doorbell", "ai_task"): {"Free key": {"daily_limit": 20}},
     }
-    pools = []
+    pools = {}
     for (name, domain), lineup in lineups.items():
         members = (accounts[title].entities[domain] for title in lineup)
-        with patch.object(Entity, "entity_registry_enabled_default", True):  # Latency too.
-            pools.append(await make_pool(hass, *members, name=name, limits=lineup.values()))
+        policy = {"max_wait": 120} if domain == "ai_task" else {}
+        pools[name] = await make_pool(hass, *members, name=name, limits=lineup.values(), **policy)
     return Scene(pools, accounts)
 
 
-async def _call(pool: Pool, number: int) -> bool:
-    before, failovers = dict(pool.problem.attributes), len(pool.failovers)
-    began = pool.hass.loop.time()
-    answered = await answer_of(pool)
-    seconds = pool.hass.loop.time() - began
-    await asyncio.sleep(0.05)
-    if not answered:
-        print(f"  {number}. nobody answered")
-        return False
-
-    winner = pool.state.attributes["last_member"]
-    failed = {event["member"]: event["kind"] for event in pool.failovers[failovers:]}
-    reasons = []
-    for member, status in before.items():
-        if member == winner:
-            break
-        why = "was silent, so the next started early" if status == "healthy" else f"is {status}"
-        why = f"failed ({failed[member]})" if member in failed else why
-        reasons.append(f"{pool.hass.states.get(member).name} {why}")
-    name = pool.hass.states.get(winner).name
-    print(f"  {number}. {name} in {seconds:.2f} s: {'; '.join(reasons) or 'first in line'}")
-    return True
+def _monthly(amount: int, counts: str) -> dict[str, object]:
+    return {"budgets": [{"amount": amount, "counts": counts, "period": "month"}]}
