@@ -1,9 +1,11 @@
+from contextlib import AsyncExitStack
+
 import pytest
 
 from tools.demo.__main__ import open_demo
 from tools.house import free_port
 
-from .browser import open_browser
+from .browser import log_in, open_browser
 
 
 @pytest.fixture
@@ -14,6 +16,18 @@ async def demo(tmp_path):
 
 
 @pytest.fixture
-async def user(demo):
-    async with open_browser(demo.port) as user:
-        yield user
+async def visit(demo, request):
+    """Log in, in a window of its own. The last thing that each window shows is saved."""
+    async with open_browser() as browser, AsyncExitStack() as stack:
+
+        async def visit(*args, **options):
+            user = await stack.enter_async_context(log_in(browser, demo.port, *args, **options))
+            stack.push_async_callback(user.look, f"last/{request.node.name}")
+            return user
+
+        yield visit
+
+
+@pytest.fixture
+async def user(visit):
+    return await visit()

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from tools.demo.scene import BURST
 from tools.house import ROOT
 
 ROUTE_A_CALL = """
@@ -29,6 +30,10 @@ def run(*command, cwd=ROOT):
     return subprocess.run(command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
+def modules_in(package):
+    return {path.relative_to(package).as_posix() for path in package.rglob("*.js")}
+
+
 def assert_routes_from(home, package):
     """Run a fresh Home Assistant that cannot see the checkout."""
     shutil.copytree(ROOT / "tools", home / "tools")
@@ -36,12 +41,17 @@ def assert_routes_from(home, package):
     answer, source = run(sys.executable, "-c", ROUTE_A_CALL, cwd=home).split()
     assert (answer, (home / source).parent) == ("b", package)
     assert (package / "brand/icon.png").exists()
+    assert "frontend/card/ai-pool-card.js" in modules_in(package)
+    assert modules_in(package) == modules_in(ROOT / "custom_components/ai_pool")
 
 
 def test_the_demo_answers_every_call_and_logs_no_complaint():
     output = run(sys.executable, "-m", "tools.demo", "--once")
     assert "Gemini failed (quota)" in output
-    assert output.count("so the next started early") == 6
+    assert "Learned: Gemini allows 4 requests a day" in output
+    assert "Learned: Free key allows 15 requests a minute" in output
+    assert output.count(" s in line") == BURST
+    assert output.count("so the next started early") == 8
     assert output.endswith("Every call was answered.\n")
 
 

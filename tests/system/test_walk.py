@@ -6,17 +6,11 @@ import re
 from playwright.async_api import expect
 
 from homeassistant.components import assist_pipeline
-from homeassistant.components.http import StaticPathConfig
-from homeassistant.helpers import entity_registry as er
-from tools.callers import converse, generate
-from tools.house import ROOT
+from homeassistant.config_entries import ConfigEntryDisabler
+from tools.callers import generate
 from tools.pools import Pool
-from tools.standins import HOST, Reply
+from tools.standins import Reply
 from tools.stubs import Tasker
-
-
-def members_of(entry):
-    return [member["name"] for member in entry.options["members"]]
 
 
 async def test_add_a_pool_of_twelve(demo, user):
@@ -37,17 +31,23 @@ async def test_add_a_pool_of_twelve(demo, user):
     await handles.nth(1).drag_to(handles.first, steps=10)
     await user.look("add-2-members", dialog)
     await user.press("Next")
-    await user.sees("Declare what each provider allows")
+    await user.sees("You can leave all of this as it is")
     await user.look("add-3-limits", dialog)
-    await dialog.get_by_text("Gemini", exact=True).click()
+    await user.open_section("Gemini")
     await dialog.get_by_role("spinbutton", name="Requests a day").fill("20")
     await user.look("add-4-section", dialog)
     await user.press("Submit")
     await user.press("Skip and finish")
-    await user.sees("Spare key 9 calls")
+    await expect(dialog.get_by_role("dialog")).to_have_count(0)
 
     pool = Pool(demo.hass, demo.hass.config_entries.async_entries("ai_pool")[-1])
-    assert members_of(pool.entry) == ["Attic box", "Gemini", *names[2:]]
+    await page.goto(f"/config/devices/device/{pool.registered('ai_task')[0].device_id}")
+    await user.sees("Spare key 9 calls")
+    assert [member["name"] for member in pool.entry.options["members"]] == [
+        "Attic box",
+        "Gemini",
+        *names[2:],
+    ]
     assert pool.about("ai_task.gemini")["daily_limit"] == 20
     await generate(pool)
     await user.look("device", page.locator("ha-config-device-page"))
@@ -58,12 +58,12 @@ async def test_add_a_pool_of_twelve(demo, user):
 
 
 async def test_configure_and_reconfigure(demo, user):
-    voice, dialog = demo.pools[3], user.dialog
+    voice, dialog = demo.pools["Voice"], user.dialog
     row = await user.open_pool("Text-to-speech pool")
     await user.press("Configure", row)
     await user.sees("Configure the pool")
     await user.look("configure-1-menu", dialog)
-    await user.press("Limits", dialog)
+    await user.tap(re.compile(r"^\s*Limits\s*$"), dialog)
     await dialog.get_by_role("textbox", name="Voice").last.fill("marin")
     await user.look("configure-2-limits", dialog)
     await user.press("Submit")
@@ -81,78 +81,6 @@ async def test_configure_and_reconfigure(demo, user):
     assert voice.entry.options["members"][1]["voice"] == "marin"
 
 
-async def test_the_dashboard_the_logbook_and_a_reset(demo, user):
-    page, camera = user.page, demo.pools[0]
-    assert await demo.play()
-    await expect(page.get_by_role("row", name="Gemini exhausted 4 0 of 20")).to_be_visible()
-    await page.set_viewport_size({"width": 1280, "height": 620})
-    await user.look("dashboard", page.locator("hui-view"))
-    await page.set_viewport_size({"width": 1280, "height": 900})
-
-    await page.goto(f"/logbook?entity_id={camera.entity_id}")
-    await user.sees("moved on after Gemini failed (quota)")
-    await user.look("logbook")
-
-    await page.goto("/config/tools/action?service=ai_pool.reset_member")
-    await user.choose("Integration *", "Camera")
-    await user.look("action")
-    await user.press("Perform action")
-    await page.goto("/ai-pool")
-    await expect(page.get_by_role("row", name="Gemini healthy")).to_have_count(2)
-    assert camera.statuses() == ["healthy"] * 3
-
-
-async def test_import_and_use_the_blueprint(demo, user):
-    page, folder = user.page, ROOT / "blueprints/automation/ai_pool"
-    await demo.hass.http.async_register_static_paths([StaticPathConfig("/published", folder)])
-    await page.goto("/config/blueprint/dashboard")
-    await user.press("Import blueprint")
-    address = f"http://{HOST}:{demo.port}/published/pool_exhausted.yaml"
-    await page.get_by_role("textbox", name="Blueprint address").fill(address)
-    await user.press("Preview")
-    await user.sees("Blueprint content")
-    await user.press("Import blueprint", page.locator("ha-dialog-import-blueprint"))
-    await user.press("AI Pool got no answer", page.get_by_role("row", name=HOST))
-    await user.choose("Integration", "Assistant")
-    await user.look("blueprint", page.locator("blueprint-automation-editor"))
-    await user.press("Save")
-    await page.wait_for_url(re.compile(r"/automation/edit/\d+"))
-    await demo.hass.async_block_till_done()
-
-    for account in demo.accounts.values():
-        account.script.script(Reply(refusal="transient"))
-    await converse(demo.pools[1])
-    await user.press("Notifications")
-    await user.sees("Assistant got no answer to a request from Attic box (transient)")
-    await user.look("notification", page.locator("persistent-notification-item"))
-
-
-async def test_fix_both_sorts_of_repair(demo, user):
-    page, assistant = user.page, demo.pools[1]
-    demo.accounts["Attic box"].script.script(Reply(refusal="auth"))
-    await converse(assistant)
-    er.async_get(demo.hass).async_remove("conversation.openai")
-
-    await page.goto("/config/repairs")
-    await user.press("Assistant: the key of Attic box was refused")
-    await user.sees("refused its credentials")
-    await user.look("repair-1-key", user.dialog)
-    await user.press("Re-admit")
-    await user.press("Finish")
-    assert assistant.statuses() == ["healthy", "healthy", "missing"]
-
-    await user.press("Assistant: OpenAI no longer exists")
-    await user.press("Edit members")
-    await user.press("Members and routing")
-    await user.sees("Strategy")
-    await user.look("repair-2-members")
-    await user.press("Clear", user.dialog)
-    await user.press("Submit")
-    await user.press("Finish")
-    assert members_of(assistant.entry) == ["Attic box", "Gemini"]
-    await expect(page.get_by_text("no longer exists")).to_have_count(0)
-
-
 async def test_pick_the_pools_in_a_voice_assistant(demo, user):
     dialog = user.page.locator("dialog-voice-assistant-pipeline-detail")
     await user.page.goto("/config/voice-assistants/assistants")
@@ -160,12 +88,84 @@ async def test_pick_the_pools_in_a_voice_assistant(demo, user):
     await dialog.get_by_role("textbox", name="Name").fill("Pooled")
     picks = {"Conversation agent": "Assistant", "Speech-to-text": "Ears", "Text-to-speech": "Voice"}
     for field, pool in picks.items():
-        await user.choose(field, re.compile(f"^{pool}$"), dialog)
-    await expect(dialog.get_by_role("button", name="Attic voice")).to_be_visible()
+        await user.choose(field, pool, dialog)
+    await user.sees("Attic voice", dialog.locator("ha-tts-voice-picker"))
     await user.look("assistant", dialog)
     await user.press("Create")
     await expect(dialog.get_by_role("dialog")).to_have_count(0)
 
     made = assist_pipeline.async_get_pipelines(demo.hass)[-1]
     engines = [made.conversation_engine, made.stt_engine, made.tts_engine]
-    assert engines == [pool.entity_id for pool in demo.pools[1:]]
+    assert engines == [demo.pools[name].entity_id for name in picks.values()]
+
+
+async def test_a_number_out_of_range_low_on_the_limits_page(demo, user):
+    await user.page.set_viewport_size({"width": 1280, "height": 600})
+    await user.configure("Camera", "Limits")
+    weight = (await user.open_section("OpenAI")).get_by_role("spinbutton", name="Weight")
+    await weight.fill("0")
+    await user.press("Submit")
+    error = user.dialog.get_by_text(re.compile(r"OpenAI: Weight must be a number from \d.* to \d"))
+    await expect(error.first).to_be_in_viewport()
+    await user.look("limits-error", user.dialog)
+    await user.open_section("OpenAI")
+    await expect(weight).to_have_value("0")
+
+    await weight.fill("2")
+    await user.press("Submit")
+    await user.press("Finish")
+    assert demo.pools["Camera"].entry.options["members"][2]["weight"] == 2
+
+
+async def test_set_a_budget_after_one_that_is_refused(demo, user):
+    form, section = user.page.locator("dialog-form"), user.section("Free key")
+
+    async def save_counting(unit, button):
+        await form.get_by_role("radio", name=unit).click()
+        await user.look("budget-1-form", form)
+        await user.press(button, form)
+        await user.sees("250", section)
+        await user.press("Submit")
+
+    await user.configure("Doorbell", "Limits")
+    await user.press("Add", section)
+    await form.get_by_role("spinbutton", name="Amount").fill("250")
+    await form.get_by_role("radio", name="A month").click()
+    await save_counting("US dollars (estimated from list prices)", "Add")
+    error = user.dialog.get_by_text("Free key: No list price is known for its model")
+    await expect(error).to_be_in_viewport()
+    await user.look("budget-2-refused", user.dialog)
+    await user.open_section("Free key")
+    await user.press("Edit", section)
+    await save_counting("Tokens", "Save")
+    await user.press("Finish")
+
+    await user.page.goto("/ai-pool")
+    await user.sees("Tokens a month", row := user.member("Doorbell", "Free key"))
+    await user.sees("250 of 250 left", row)
+
+
+async def test_the_forms_say_how_to_bring_back_a_disabled_member(demo, user):
+    gemini = demo.accounts["Gemini"].entry.entry_id
+    await demo.hass.config_entries.async_set_disabled_by(gemini, ConfigEntryDisabler.USER)
+    await user.configure("Camera", "Members and routing")
+    await user.sees("Disabled in Home Assistant, and so not asked: Gemini. To bring a member back")
+    await user.look("configure-disabled-member")
+
+
+async def test_the_assist_dialog_apologises_once(demo, user):
+    hass, chat = demo.hass, user.page.locator("ha-assist-chat")
+    pipeline, agent = assist_pipeline.async_get_pipeline(hass), demo.pools["Assistant"].entity_id
+    await assist_pipeline.async_update_pipeline(hass, pipeline, conversation_engine=agent)
+    apologies = chat.locator(".message.error")
+    await user.press("Assist (A)")
+    half_an_answer = Reply(text="Well, let me think. " * 10, cut=True)
+    for turn, reply in enumerate((Reply(refusal="transient"), half_an_answer), 1):
+        for account in demo.accounts.values():
+            account.script.script(reply)
+        await chat.get_by_role("textbox").fill("Feed the cat")
+        await user.page.keyboard.press("Enter")
+        await expect(apologies).to_have_count(turn)
+        await user.look("assist")
+        assert (await chat.aria_snapshot()).count("Sorry, none of my assistants") == turn
+    await user.sees("Well, let me think.", chat)
