@@ -120,8 +120,8 @@ class Actions:
                         raise
                     result = _error_result(error)
                 except Exception as error:  # noqa: BLE001  Any integration can own a tool.
-                    result, hass = _error_result(error), self._pool.hass
-                    did_nothing = tool and tools.could_not_begin(hass, tool, error)
+                    result = _error_result(error)
+                    did_nothing = tool and tools.could_not_begin(tool, error)
                     if action and did_nothing and not watch.called:
                         self._started.remove(action)
             if action:

@@ -137,6 +137,7 @@ class Fork(ChatLogCopy):
         if self.on_stream:
             self.on_stream()
         self._streaming, self.error, written = True, None, len(self.output)
+        entries = len(self.content)
         try:
             async for content in super().async_add_delta_content_stream(
                 agent_id, self._gated(stream), *args, **kwargs
@@ -147,6 +148,9 @@ class Fork(ChatLogCopy):
             raise
         finally:
             self._streaming = False
+        if len(self.content) == entries and self.unresponded_tool_results:
+            # The model has said nothing. Its integration would send the results again and again.
+            self.content.append(AssistantContent(agent_id, ""))
         if self.attempt.has_floor:
             self._filter.end_message()
         self._end_round(written)

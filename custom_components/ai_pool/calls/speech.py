@@ -12,6 +12,7 @@ from ..compat.changes import CoreChanged
 from ..compat.logs import Logged, logged_by_this_task
 from ..failures.kinds import Kind
 from ..failures.quotes import CallerWords
+from ..pool.issues import report_core_change
 from ..pool.pool import Pool
 from ..pool.texts import sentence
 from ..routing.attempt import Attempt
@@ -222,8 +223,12 @@ class Speech(PoolCall[tts.TextToSpeechEntity, _Silence | None]):
         if self.is_test or self._caller is None or len(self.input.chunks) != 1:
             return
         asked_first = attempt.number == 1
-        if not self._voices.is_first_choice(attempt.member, self._voice, asked_first=asked_first):
+        if self._voices.is_first_choice(attempt.member, self._voice, asked_first=asked_first):
+            return
+        try:
             speech_cache.do_not_keep(self.hass, self._caller, self.pool.entity_id or "", self._text)
+        except CoreChanged as error:  # A voice that stays cached is better than none.
+            report_core_change(self.hass, error)
 
     def _pass_on(self, extension: str, chunk: bytes) -> None:
         self._extension = extension

@@ -1,6 +1,7 @@
 """The calls of an AI task pool: data, an image, or an evaluation."""
 
 from dataclasses import replace
+from json import JSONDecodeError
 from typing import TYPE_CHECKING, override
 
 from homeassistant.components import ai_task, conversation
@@ -10,6 +11,7 @@ from homeassistant.helpers.chat_session import ChatSession
 
 from ..compat import members
 from ..compat.releases import EVALUATE
+from ..failures.evidence import chain
 from ..failures.quotes import CallerWords
 from ..pool.pool import Pool
 from ..pool.texts import sentence
@@ -81,7 +83,13 @@ class DataTask(_Generation[ai_task.GenDataTask, ai_task.GenDataTaskResult]):
     @override
     async def ask_in(self, fork: Fork, entity: AITaskEntity) -> ai_task.GenDataTaskResult:
         task = self._task
-        result = await members.generate_data(entity, self._session, task, self.context, fork)
+        try:
+            result = await members.generate_data(entity, self._session, task, self.context, fork)
+        except Exception as error:
+            unreadable = any(isinstance(link, JSONDecodeError) for link in chain(error))
+            if unreadable and fork.output and fork.error is None:  # The stream itself was whole.
+                raise NoAnswer(sentence(self.hass, "wrong_structure")) from error
+            raise
         data = "" if result.data is None else result.data
         fork.note_whole_reply(data if isinstance(data, str) else repr(data))
         if task.structure is None:

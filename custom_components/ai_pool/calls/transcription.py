@@ -21,7 +21,7 @@ from .base import PoolCall
 from .languages import own_tag
 from .replay import Reader, Replay
 
-_EMPTY_TRANSCRIPT = re.compile(r"""\{[^{}]{0,200}["']text["']\s*:\s*(["'])(?:\s|\\n){0,9}\1""")
+_EMPTY_TRANSCRIPT = re.compile(r"""[{,]\s*["']text["']\s*:\s*(["'])(?:\s|\\n){0,9}\1""")
 _OPUS_BYTES_A_SECOND = 3000
 """A guess: compressed audio does not tell its length."""
 

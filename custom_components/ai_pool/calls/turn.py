@@ -16,6 +16,7 @@ from homeassistant.helpers.intent import IntentResponseErrorCode as ErrorCode
 
 from ..compat import agents, members, tools
 from ..failures.evidence import chain
+from ..failures.kinds import Kind
 from ..pool.pool import Pool
 from ..pool.texts import async_spoken_sentence
 from ..routing.attempt import Attempt
@@ -154,7 +155,9 @@ class Turn(ChatCall[ConversationEntity, ConversationResult]):
                 self.check_words(fork, speech)
         elif fork.error is not None or code not in (*_DECLINES, ErrorCode.FAILED_TO_HANDLE):
             fork.forget_output(speech)  # The agent's own error sentence is evidence.
-            raise MemberFailed(speech) from fork.error
+            # After an action, the sentence may quote that action's error.
+            in_doubt = unseen.actions.called and fork.error is None
+            raise MemberFailed(speech, Kind.UNKNOWN if in_doubt else None) from fork.error
         elif code in _DECLINES or agents.is_not_handled(member.profile.integration, speech):
             raise Declined(result)
 

@@ -8,22 +8,10 @@ from traceback import walk_tb
 
 import voluptuous as vol
 
-from homeassistant.components.intent import timers
 from homeassistant.const import EVENT_CALL_SERVICE
 from homeassistant.core import Event, HomeAssistant, ServiceRegistry, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import intent, llm
-
-_REFUSALS = (
-    intent.InvalidSlotInfo,
-    intent.MatchFailedError,
-    intent.UnknownIntent,
-    timers.MultipleTimersMatchedError,
-    timers.TimerNotFoundError,
-    timers.TimersNotSupportedError,
-    ServiceValidationError,
-    vol.Invalid,
-)
 
 
 @dataclass(slots=True)
@@ -73,13 +61,11 @@ def is_idempotent(tool: llm.Tool) -> bool:
     return tool.annotations.idempotent and "timer" not in tool.name.lower()
 
 
-def could_not_begin(hass: HomeAssistant, tool: llm.Tool, error: Exception) -> bool:
+def could_not_begin(tool: llm.Tool, error: Exception) -> bool:
     """Tell whether a tool that called no action, and raised this error, has done nothing."""
-    if isinstance(error, _REFUSALS) or isinstance(tool, llm.ActionTool):
-        return True
-    return isinstance(tool, llm.IntentTool) and any(
-        isinstance(handler, intent.DynamicServiceIntentHandler)
-        and not isinstance(error, intent.IntentUnexpectedError)
-        for handler in intent.async_get(hass)
-        if tool.name.endswith(handler.intent_type)
-    )
+    if isinstance(error, intent.IntentHandleError):
+        return error.__cause__ is None  # With a cause, the handler had begun and something failed.
+    if isinstance(error, intent.IntentUnexpectedError):
+        return False
+    refusals = (intent.IntentError, ServiceValidationError, vol.Invalid)
+    return isinstance(error, refusals) or isinstance(tool, llm.ActionTool)
