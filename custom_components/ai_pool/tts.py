@@ -42,12 +42,11 @@ class TextToSpeechPool(FrontEntity, tts.TextToSpeechEntity):
 
     @override
     def _capabilities_of(self, member: tts.TextToSpeechEntity) -> Capabilities:
-        defaults = {str(name): value for name, value in (member.default_options or {}).items()}
         return {
             "languages": [*member.supported_languages],
             "default_language": [member.default_language],
             "options": [str(option) for option in member.supported_options or ()],
-            "default_options": [voices.fingerprint(defaults)],
+            "default_options": [voices.defaults_fingerprint(member)],
         }
 
     @override
@@ -62,8 +61,12 @@ class TextToSpeechPool(FrontEntity, tts.TextToSpeechEntity):
         # Home Assistant converts the sample format only if the entity does not claim to.
         own = [name for name in able.get("options", ()) if not name.startswith("preferred_")]
         self._attr_supported_options = [*dict.fromkeys([voices.VOICE, voices.FORMAT, *own])]
-        # The key of Home Assistant's speech cache holds these. No member gets this option.
-        self._attr_default_options = {"ai_pool_voices": voices.voices_fingerprint(pool)}
+
+    @property
+    @override
+    def default_options(self) -> dict[str, str]:
+        """Return an option that no member gets. The key of the speech cache holds it."""
+        return {"ai_pool_voices": voices.voices_fingerprint(self.pool)}
 
     @callback
     @override

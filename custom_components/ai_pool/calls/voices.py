@@ -1,7 +1,6 @@
 """The languages and voices of a text-to-speech pool's members."""
 
 from hashlib import sha256
-import json
 from typing import Any
 
 from homeassistant.components import tts
@@ -14,9 +13,9 @@ from .languages import own_tag
 VOICE, FORMAT = "voice", "preferred_format"
 
 
-def fingerprint(value: object) -> str:
+def _fingerprint(value: object) -> str:
     """Return a short text that changes with a value, and stays the same across restarts."""
-    return sha256(json.dumps(value, default=str, sort_keys=True).encode()).hexdigest()[:12]
+    return sha256(repr(value).encode()).hexdigest()[:12]
 
 
 def _stored(member: Member, capability: str) -> list[str]:
@@ -33,12 +32,21 @@ def default_language(pool: Pool) -> str:
     )
 
 
+def defaults_fingerprint(entity: tts.TextToSpeechEntity) -> str:
+    """Return what changes with a member's default options."""
+    return _fingerprint(sorted((entity.default_options or {}).items()))
+
+
 def voices_fingerprint(pool: Pool) -> str:
     """Return what changes whenever the same request could get another voice."""
-    members = [
-        (m.key, m.standby, m.settings.voice, _stored(m, "default_options")) for m in pool.members
-    ]
-    return fingerprint([pool.policy.strategy, members])
+
+    def defaults(member: Member) -> list[str]:
+        if isinstance(entity := pool.entity_of(member), tts.TextToSpeechEntity):
+            return [defaults_fingerprint(entity)]
+        return _stored(member, "default_options")
+
+    members = [(m.key, m.standby, m.settings.voice, defaults(m)) for m in pool.members]
+    return _fingerprint([pool.policy.strategy, members])
 
 
 class Voices:
