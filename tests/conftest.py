@@ -6,10 +6,10 @@ import openai  # noqa: F401
 import pytest
 
 import custom_components.ai_pool  # noqa: F401  The loader finds only what has been imported.
-from homeassistant.setup import async_setup_component
 from tools.providers import stand_in_providers
 
 from .common import Clock, Home
+from .restarts import furnish, run_home
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -18,13 +18,14 @@ settings.load_profile("seeded")
 @pytest.fixture
 async def hass(hass, enable_custom_integrations, tmp_path):
     """A Home Assistant in Berlin, with the four domains that can be pooled."""
-    hass.config.config_dir = str(tmp_path)
-    hass.config.media_dirs = {"local": str(tmp_path)}
-    await hass.config.async_update(time_zone="Europe/Berlin", internal_url="http://127.0.0.1:8123")
-    for domain in ("homeassistant", "conversation", "ai_task", "stt", "tts"):
-        assert await async_setup_component(hass, domain, {})
-    await hass.async_block_till_done()
+    await furnish(hass, tmp_path)
     return hass
+
+
+@pytest.fixture
+def boot(hass_storage, socket_enabled, tmp_path):
+    """In place of `hass`: each `async with boot(*stubs) as (hass, providers)` is a restart."""
+    return lambda *stubs: run_home(tmp_path, *stubs)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import Event, HomeAssistant, State, callback
+from homeassistant.core import Context, Event, HomeAssistant, State, callback
 from homeassistant.helpers import entity_registry as er
 
 
@@ -19,6 +19,7 @@ class Pool:
         self.hass, self.entry = hass, entry
         self.failovers = self._listen("ai_pool_failover")
         self.exhaustions = self._listen("ai_pool_exhausted")
+        self.standbys = self._listen("ai_pool_standby")
         (front,) = self.registered(entry.data["pool_type"])
         self.entity_id = front.entity_id
 
@@ -38,8 +39,11 @@ class Pool:
         return [entry for entry in entries if entry.domain == domain]
 
     def sensor(self, key: str, member: Any = None) -> State:
-        """Return the state of `calls`, `latency` or `fallback_rate`."""
-        entries = [entry for entry in self.registered("sensor") if entry.translation_key == key]
+        """Return the state of a sensor, such as `calls`, `status` or `fallback_rate`."""
+        return self._state_of("sensor", key, member)
+
+    def _state_of(self, domain: str, key: str, member: Any) -> State:
+        entries = [entry for entry in self.registered(domain) if entry.translation_key == key]
         states = [self.hass.states.get(entry.entity_id) for entry in entries]
         wanted = member and id_of(member)
         (state,) = [state for state in states if state and state.attributes.get("member") == wanted]
@@ -67,9 +71,23 @@ class Pool:
         await self.hass.config_entries.async_reload(self.entry.entry_id)
         await self.hass.async_block_till_done()
 
-    async def reset(self, **data: Any) -> None:
+    async def switch(self, member: Any, state: str) -> None:
+        """Turn a member's switch `on` or `off`."""
+        target = {"entity_id": self._state_of("switch", "enabled", member).entity_id}
+        await self.hass.services.async_call("switch", f"turn_{state}", target, blocking=True)
+
+    async def reset(self, **data: Any) -> dict[str, Any]:
+        return await self._act("reset_member", **data)
+
+    async def test_members(self, **data: Any) -> dict[str, Any]:
+        return await self._act("test_members", **data)
+
+    async def _act(self, action: str, context: Context | None = None, **data: Any) -> Any:
         data = {"pool": self.entry.entry_id} | data
-        await self.hass.services.async_call("ai_pool", "reset_member", data, blocking=True)
+        response = await self.hass.services.async_call(
+            "ai_pool", action, data, True, context, return_response=True
+        )
+        return response["members"]
 
 
 async def make_pool(
