@@ -5,7 +5,7 @@ import pytest
 
 from homeassistant.components import ai_task
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import llm
+from homeassistant.helpers import issue_registry as ir, llm
 from tools.callers import answer_of, settle
 from tools.pools import make_pool
 
@@ -113,3 +113,14 @@ async def restart(pool, between=lambda: None):
     between()
     assert await entries.async_setup(pool.entry.entry_id)
     await pool.hass.async_block_till_done()
+
+
+async def repairs(hass):
+    await hass.async_block_till_done()
+    await settle()
+    issues = ir.async_get(hass).issues.values()
+    return [issue for issue in issues if issue.domain == "ai_pool" and issue.active]
+
+
+async def causes(hass):
+    return [issue.translation_key for issue in await repairs(hass)]

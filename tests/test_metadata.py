@@ -1,107 +1,101 @@
-"""Translations, icons, actions and manifest agree with the code, as hassfest would demand."""
+"""The manifest, icons, actions and triggers agree with the code, and follow hassfest's rules."""
 
 import ast
 import json
 import re
 import tomllib
 
-import pytest
 import yaml
 
-from custom_components.ai_pool import forms, sensor, services
-from custom_components.ai_pool.const import MAX_MEMBERS, PoolType, Status, Strategy
-from custom_components.ai_pool.failures.kinds import Kind
-from custom_components.ai_pool.issues import Cause
-from custom_components.ai_pool.settings import MemberSettings, PoolSettings
+from custom_components.ai_pool import sensor, services, trigger
+from homeassistant.const import Platform
+from homeassistant.helpers import selector
+from homeassistant.helpers.service import async_get_all_descriptions
+from homeassistant.helpers.trigger import async_get_all_descriptions as async_get_triggers
+from homeassistant.setup import async_setup_component
 from tools.stubs import Tasker
 
 from .common import INTEGRATION, ROOT, pool_of
+from .metadata import ENGLISH, NODES, leaves
 
-TEXTS, ICONS, MANIFEST = (
-    json.loads((INTEGRATION / name).read_text())
-    for name in ("translations/en.json", "icons.json", "manifest.json")
+ICONS, MANIFEST = (
+    json.loads((INTEGRATION / name).read_bytes()) for name in ("icons.json", "manifest.json")
 )
-NODES = [
-    node for path in INTEGRATION.rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))
-]
-LITERALS = {node.value for node in NODES if isinstance(node, ast.Constant)}
-
-
-def leaves(tree):
-    for value in tree.values():
-        yield from leaves(value) if isinstance(value, dict) else [value]
-
-
-def keys_given_to(function, position):
-    calls = [n for n in NODES if isinstance(n, ast.Call) and getattr(n.func, "id", "") == function]
-    return {key.value for call in calls if isinstance(key := call.args[position], ast.Constant)}
-
-
-def assert_described(texts, schema):
-    assert (
-        set(texts["data"]) == set(texts["data_description"]) == {str(key) for key in schema.schema}
-    )
-
-
-@pytest.mark.parametrize("flow", ["config", "options"])
-async def test_every_field_has_a_label_and_a_description(hass, flow):
-    steps = TEXTS[flow]["step"]
-    assert_described(TEXTS["config"]["step"]["user"], forms.USER_FORM)
-    settings = PoolSettings.defaults(PoolType.STT)
-    assert_described(steps["members"], forms.members_form(hass, PoolType.STT, settings))
-
-    limits = forms.limits_form(PoolType.TTS, [MemberSettings(entity_id="tts.a")] * MAX_MEMBERS)
-    first = TEXTS["config"]["step"]["limits"]["sections"]["member_1"]
-    for slot, section in limits.schema.items():
-        assert steps["limits"]["sections"][str(slot)] == first | {"name": f"{{{slot}}}"}
-        assert_described(first, section.schema)
-    assert keys_given_to("FormError", 0) == set(TEXTS[flow]["error"]) - {"no_name"}
-
-
-def test_every_key_in_the_code_has_a_text_and_every_text_is_used():
-    assert keys_given_to("sentence", 1) <= set(TEXTS["common"])
-    assert keys_given_to("Unanswered", 0) <= set(TEXTS["exceptions"])
-    models = {f"{pool_type}_pool" for pool_type in PoolType}
-    assert set(TEXTS["common"]) - LITERALS == models
-    assert set(TEXTS["exceptions"]) <= LITERALS
-    assert set(TEXTS["issues"]) == set(Cause)
-    assert set(TEXTS["selector"]["pool_type"]["options"]) == set(PoolType)
-    assert set(TEXTS["selector"]["strategy"]["options"]) == set(Strategy)
-
-
-def test_texts_follow_home_assistants_rules():
-    for text in leaves(TEXTS):
-        assert text == text.strip() != ""
-        assert not re.search(r"://|<\w|'\{\w+\}'|\[%", text), text
-    named = set(re.findall(r"\{(\w+)\}", " ".join(leaves(TEXTS["issues"]))))
-    assert named == {"pool", "member", "entity_id", "error"}
-
-
-async def test_sensors_and_their_attributes_are_translated(hass):
-    texts = TEXTS["entity"]["sensor"]
-    descriptions = [*sensor.MEMBER_SENSORS, sensor.FALLBACK_RATE]
-    assert set(texts) == {description.translation_key for description in descriptions}
-    plain = {d.translation_key for d in descriptions if d.device_class is None}
-    assert set(ICONS["entity"]["sensor"]) == plain
-
-    about = (await pool_of(hass, member := Tasker("a"))).about(member)
-    own = set(about) - {"friendly_name", "state_class"}
-    assert set(texts["calls"]["state_attributes"]) == own | {f"failures_{kind}" for kind in Kind}
-    assert set(texts["calls"]["state_attributes"]["status"]["state"]) == set(Status)
-
-
-def test_the_action_is_described():
-    described = yaml.safe_load((INTEGRATION / "services.yaml").read_text())
-    name = services.SERVICE_RESET_MEMBER
-    assert set(described) == set(TEXTS["services"]) == set(ICONS["services"]) == {name}
-    fields = {str(key) for key in services.RESET_SCHEMA.schema}
-    assert set(described[name]["fields"]) == set(TEXTS["services"][name]["fields"]) == fields
+ACTIONS, TRIGGERS = (
+    yaml.safe_load((INTEGRATION / name).read_bytes()) for name in ("services.yaml", "triggers.yaml")
+)
+POOLED = ["ai_task", "conversation", "stt", "tts"]
 
 
 def test_the_manifest():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     assert list(MANIFEST) == ["domain", "name", *sorted(set(MANIFEST) - {"domain", "name"})]
-    assert (MANIFEST["version"], MANIFEST["requirements"]) == (project["project"]["version"], [])
-    assert {*MANIFEST["dependencies"], *MANIFEST["after_dependencies"]} == set(PoolType)
+    assert (MANIFEST["domain"], MANIFEST["version"]) == (
+        INTEGRATION.name,
+        project["project"]["version"],
+    )
+    assert all(MANIFEST[key].startswith("https://") for key in ("documentation", "issue_tracker"))
     oldest = json.loads((ROOT / "hacs.json").read_text())["homeassistant"].rpartition(".")[0]
     assert f"homeassistant=={oldest}." in str(project["dependency-groups"]["ha-min"])
+
+    (requirement,) = MANIFEST["requirements"]
+    assert re.fullmatch(r"genai-prices==[\d.]+", requirement)
+    assert repr(requirement) in str(project), "the tests run with the release that users get"
+
+
+def test_every_integration_that_is_imported_is_a_dependency():
+    imported = {
+        f"{node.module}.{alias.name}".split(".")[2]
+        for node in NODES
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("homeassistant.comp")
+        for alias in node.names
+    }
+    needed, after = MANIFEST["dependencies"], MANIFEST["after_dependencies"]
+    own_platforms = {path.stem for path in INTEGRATION.glob("*.py")}
+    assert set(POOLED) | (imported - own_platforms - set(Platform)) <= {*needed, *after}
+    assert (needed, after, set(needed) & set(after)) == (sorted(needed), sorted(after), set())
+
+
+async def test_the_actions_are_described(hass):
+    await pool_of(hass, Tasker("a"))
+    names = set(hass.services.async_services_for_domain("ai_pool"))
+    assert set(ACTIONS) == set(ENGLISH["services"]) == set(ICONS["services"]) == names
+    for name, loaded in (await async_get_all_descriptions(hass))["ai_pool"].items():
+        texts, keys = ENGLISH["services"][name], services.SCHEMAS[name].schema
+        required = {str(key): type(key).__name__ == "Required" for key in keys}
+        assert {key: f.get("required", False) for key, f in loaded["fields"].items()} == required
+        assert (set(texts), set(texts["fields"])) == (
+            {"name", "description", "fields"},
+            set(required),
+        )
+        for key, field in ACTIONS[name]["fields"].items():
+            assert set(texts["fields"][key]) == {"name", "description"}
+            assert set(field) <= {"required", "default", "selector"}, "texts are translated"
+            selector.validate_selector(field["selector"])
+
+
+async def test_the_triggers_are_described_and_offered_for_pools(hass):
+    assert await async_setup_component(hass, "automation", {})
+    await pool_of(hass, Tasker("a"))
+    names, offered = set(await trigger.async_get_triggers(hass)), await async_get_triggers(hass)
+    assert set(TRIGGERS) == set(ENGLISH["triggers"]) == set(ICONS["triggers"]) == names
+    for name in names:
+        texts, fields = ENGLISH["triggers"][name], TRIGGERS[name]["fields"]
+        assert set(texts) == {"name", "description", "fields"}
+        assert set(texts["fields"]) == set(fields) == {trigger.CONF_QUIET_PERIOD}
+        selector.validate_selector(fields[trigger.CONF_QUIET_PERIOD]["selector"])
+        (target,) = offered[f"ai_pool.{name}"]["target"]["entity"]
+        assert (target["integration"], target["domain"]) == ("ai_pool", POOLED)
+
+
+def test_icons():
+    assert all(re.fullmatch(r"mdi:[a-z]+(-[a-z]+)*", icon) for icon in leaves(ICONS).values())
+    for group, key in (("services", "service"), ("triggers", "trigger")):
+        assert all(list(icons) == [key] for icons in ICONS[group].values())
+
+    texts = ENGLISH["entity"]
+    wanted = {(domain, key) for domain in texts for key in texts[domain]}
+    found = {(d, key): icon for d, icons in ICONS["entity"].items() for key, icon in icons.items()}
+    assert set(found) == wanted - {("sensor", "latency")}, "its device class has an icon"
+    assert all(icon["default"] not in icon.get("state", {}).values() for icon in found.values())
+    assert {*found["sensor", "status"]["state"], "healthy"} == set(sensor.STATUS.options)

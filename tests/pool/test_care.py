@@ -1,46 +1,27 @@
-"""A pool that looks after itself: switches, renames, repairs and new keys."""
+"""A pool that looks after itself: switches, new names, new keys and new accounts."""
 
 import pytest
 
-from homeassistant.components.repairs import repairs_flow_manager
-from homeassistant.const import EVENT_HOMEASSISTANT_STARTED
-from homeassistant.core import CoreState
-from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import entity_registry as er, issue_registry as ir
-from homeassistant.setup import async_setup_component
-from tests.common import BROKEN, LOCKED, UNABLE, ask, ask_often, pool_of, restart
-from tools.providers import OLLAMA
+from homeassistant.helpers import device_registry as dr, entity_registry as er
+from tests.common import LOCKED, UNABLE, ask, ask_often, causes, pool_of, repairs, restart
+from tests.flow.dialogs import stored
+from tools.callers import settle
+from tools.providers import GEMINI, OLLAMA
 from tools.standins import Reply
-from tools.stubs import Tasker
+from tools.stubs import STUBS, Tasker
 
 
-async def repairs(hass):
-    await hass.async_block_till_done()
-    return [issue for issue in ir.async_get(hass).issues.values() if issue.domain == "ai_pool"]
-
-
-async def causes(hass):
-    return [issue.translation_key for issue in await repairs(hass)]
-
-
-async def start_fix(hass):
-    assert await async_setup_component(hass, "repairs", {})
-    (issue,) = await repairs(hass)
-    flows = repairs_flow_manager(hass)
-    form = await flows.async_init("ai_pool", data={"issue_id": issue.issue_id})
-    assert form["description_placeholders"]["pool"] == "Pool"
-    return lambda: flows.async_configure(form["flow_id"], {})
-
-
-async def test_a_member_is_out_only_while_its_switch_is_off_even_if_that_is_renamed(hass):
+async def test_a_member_is_asked_only_while_its_switch_is_on_even_if_that_is_renamed(hass):
     registry = er.async_get(hass)
     switch = registry.async_get_or_create("switch", "test", "box").entity_id
     pool = await pool_of(hass, Tasker("a"), Tasker("b"), limits=[{"only_when": switch}])
     registry.async_update_entity(switch, new_entity_id="switch.attic")
-    for state, status, answer in (("off", "unavailable", "b"), ("unavailable", "healthy", "a")):
-        hass.states.async_set("switch.attic", state)
-        await hass.async_block_till_done()
-        assert (pool.statuses()[0], await ask(pool)) == (status, answer)
+    for state in ("off", "on", "unavailable", "on", "unknown"):
+        hass.states.async_set("switch.attic", state)  # The very next call sees it.
+        expected = ("a", "healthy") if state == "on" else ("b", "unavailable")
+        assert (await ask(pool), pool.statuses()[0]) == expected
+        assert await repairs(hass) == []
+    assert stored(pool, "only_when") == ["switch.attic", None]
 
 
 @pytest.mark.parametrize("loaded", [True, False])
@@ -71,51 +52,6 @@ async def test_a_pool_that_takes_a_lost_members_entity_id_is_no_member(hass):
     assert (await ask(pool), pool.statuses()) == ("b", ["missing", "healthy"])
 
 
-async def test_a_disabled_member_is_readmitted_from_repairs(hass):
-    error = HomeAssistantError("Error code: 401 ![x](https://example.com) <b>`")
-    await ask(pool := await pool_of(hass, Tasker("a", error, "a"), Tasker("b")))
-    await restart(pool)
-    (issue,) = await repairs(hass)
-    assert not set(issue.translation_placeholders["error"]) & set("[]<>`")
-
-    assert (await (await start_fix(hass))())["type"] == "create_entry"
-    assert (await ask(pool), await repairs(hass)) == ("a", [])
-
-
-async def test_a_fix_copes_with_the_pool_going_away(hass):
-    await ask(pool := await pool_of(hass, Tasker("a", LOCKED)))
-    confirm = await start_fix(hass)
-    await hass.config_entries.async_remove(pool.entry.entry_id)
-    assert ((await confirm())["reason"], await repairs(hass)) == ("resolved", [])
-
-
-async def test_a_missing_member_is_reported_once_started_and_its_fix_edits_the_members(hass):
-    await pool_of(hass, Tasker("a"), Tasker("b"))
-    hass.set_state(CoreState.starting)
-    er.async_get(hass).async_remove("ai_task.a")
-    await hass.config_entries.async_reload(hass.config_entries.async_entries("ai_pool")[0].entry_id)
-    assert await causes(hass) == []
-    hass.set_state(CoreState.running)
-    hass.bus.async_fire(EVENT_HOMEASSISTANT_STARTED)
-    assert await causes(hass) == ["member_missing"]
-
-    _, flow_id = (await (await start_fix(hass))())["next_flow"]
-    assert await causes(hass) == ["member_missing"]
-    await hass.config_entries.options.async_configure(flow_id, {"members": ["ai_task.b"]})
-    assert await causes(hass) == []
-
-
-async def test_a_retired_model_is_reported_until_it_answers(hass):
-    retired = Tasker("a", *[UNABLE] * 4, BROKEN, *[UNABLE] * 8, "a")
-    pool = await pool_of(hass, retired, Tasker("b", *["b"] * 9, *[UNABLE] * 3, "b"))
-    await ask_often(pool, 12)
-    assert await causes(hass) == [], "a break in the row, and calls that nobody could do"
-    await ask(pool)
-    assert await causes(hass) == ["member_retired"]
-    await ask(pool)
-    assert await causes(hass) == []
-
-
 async def test_a_disabled_member_returns_with_a_reload_or_a_new_key(hass, providers):
     accounts = [await providers.add(OLLAMA, name, ["ai_task"]) for name in ("one", "two")]
     for account in accounts:
@@ -132,3 +68,115 @@ async def test_a_disabled_member_returns_with_a_reload_or_a_new_key(hass, provid
 
     await entries.async_unload(one.entry_id)
     assert (await causes(hass), pool.statuses()) == ([], ["unavailable", "healthy"])
+
+
+@pytest.mark.parametrize("loaded", [True, False])
+async def test_a_member_whose_integration_is_added_again_starts_afresh(hass, providers, loaded):
+    old = await providers.add(GEMINI, "Free", ["ai_task"])
+    old.script.script(Reply(), Reply(refusal="quota"), Reply(refusal="auth"))
+    pool = await pool_of(hass, member := old.entities["ai_task"], limits=[{"daily_limit": 20}])
+    await ask_often(pool, 3)
+    sensor = pool.sensor("calls", member).entity_id
+    assert (pool.statuses(), pool.about(member)["rpd_remaining"]) == (["disabled"], 17)
+
+    if not loaded:
+        await hass.config_entries.async_unload(pool.entry.entry_id)
+    await hass.config_entries.async_remove(old.entry.entry_id)
+    new = await providers.add(GEMINI, "Free", ["ai_task"])
+    new.script.script(Reply(text="Back"))
+    if not loaded:
+        await hass.config_entries.async_setup(pool.entry.entry_id)
+
+    assert (await causes(hass), new.entities["ai_task"]) == ([], member)
+    about = hass.states.get(sensor).attributes
+    assert (about["status"], about["last_error"]) == ("healthy", None)
+    assert (about["requests_today"], about["rpd_remaining"], pool.failures(member)) == (0, 20, {})
+    assert await ask(pool) == "Back"
+
+
+class Counted(Tasker):
+    """Counts the times that it is asked what it can do."""
+
+    reads = 0
+
+    @property
+    def supported_features(self):
+        self.reads += 1
+        return super().supported_features
+
+
+async def test_a_members_change_is_looked_at_once_by_each_pool_that_holds_it(hass):
+    shared, others = Tasker("shared"), [Counted(name) for name in "abc"]
+    await pool_of(hass, shared, others[0])
+    await pool_of(hass, shared, others[1])
+    await pool_of(hass, others[2])
+
+    async def reads():
+        await hass.async_block_till_done()
+        await settle()
+        return [vars(other).pop("reads", 0) for other in others]
+
+    await reads()
+    shared._attr_available = False
+    shared.async_write_ha_state()
+    assert await reads() == [1, 1, 0]
+    shared._attr_available = True
+    shared.async_write_ha_state()
+    assert await reads() == [1, 1, 0]
+    await ask(shared)
+    assert await reads() == [0, 0, 0], "a call is no change"
+
+
+def names(pool):
+    entries = [e for domain in ("sensor", "switch") for e in pool.registered(domain)]
+    return {pool.hass.states.get(e.entity_id).name for e in entries if not e.disabled}
+
+
+async def test_names_follow_the_renamed_device_of_a_member(hass, providers):
+    box = await providers.add(OLLAMA, "Box", ["ai_task"])
+    box.script.script(Reply(refusal="auth"))
+    await ask(pool := await pool_of(hass, "ai_task.box", limits=[{"daily_limit": 5}]))
+    device_id = er.async_get(hass).async_get("ai_task.box").device_id
+
+    dr.async_get(hass).async_update_device(device_id, name_by_user="Attic")
+
+    (issue,) = await repairs(hass)
+    assert issue.translation_placeholders["member"] == "Attic"
+    own = {f"Pool Attic {what}" for what in ("calls", "status", "enabled", "requests left")}
+    assert names(pool) == own | {"Pool Fallback rate"}
+    assert pool.registered("switch")[0].original_name == "Attic enabled"
+
+
+@pytest.mark.parametrize("domain", STUBS)
+async def test_names_follow_a_renamed_pool_and_its_device(hass, domain):
+    await ask(pool := await pool_of(hass, STUBS[domain]("a", LOCKED)))
+    hass.config_entries.async_update_entry(pool.entry, title="Brain")
+    (issue,) = await repairs(hass)
+    assert (pool.state.name, issue.translation_placeholders["pool"]) == ("Brain", "Brain")
+    assert "Brain a calls" in names(pool)
+
+    device_id = pool.registered(domain)[0].device_id
+    dr.async_get(hass).async_update_device(device_id, name_by_user="Mine")
+    await settle()
+    assert (pool.state.name, "Mine a enabled" in names(pool)) == ("Mine", True)
+
+
+async def test_members_are_told_apart_for_as_long_as_they_have_one_name(hass):
+    pool = await pool_of(hass, Tasker("a", UNABLE), Tasker("b", UNABLE))
+    er.async_get(hass).async_update_entity("ai_task.b", name="A")
+    await settle()
+    await ask(pool)
+    assert {"Pool a (ai_task.a) status", "Pool A (ai_task.b) enabled"} <= names(pool)
+    assert "a (ai_task.a) (unsupported), A (ai_task.b)" in pool.exhaustions[0]["description"]
+
+    er.async_get(hass).async_update_entity("ai_task.b", name="Cloud")
+    await settle()
+    assert {"Pool a status", "Pool Cloud enabled"} <= names(pool)
+
+
+async def test_a_member_keeps_its_name_while_it_is_not_loaded(hass, providers):
+    box = await providers.add(OLLAMA, "Box", ["ai_task"])
+    pool = await pool_of(hass, "ai_task.box")
+    await hass.config_entries.async_unload(box.entry.entry_id)
+    await restart(pool)
+    assert "Pool Box calls" in names(pool)
