@@ -100,9 +100,12 @@ async def test_the_logbook_reads_the_events_of_an_earlier_release_and_of_a_delet
     ]
 
 
-async def test_sentences_are_in_the_homes_language_and_fields_are_not(hass):
-    await hass.config.async_update(language="de")
-    await ask(pool := await pool_of(hass, Tasker("a", BUSY)))
+async def test_sentences_are_in_the_homes_new_language_and_fields_are_not(boot):
+    async with boot() as (hass, _):
+        pool = await pool_of(hass, Tasker("a", BUSY))
+        await hass.config.async_update(language="de")
+        await hass.async_block_till_done()
+        await ask(pool)
     german = json.loads((INTEGRATION / "translations/de.json").read_bytes())["common"]
     (event,) = pool.exhaustions
     assert event["description"] == german["exhausted"].format(
