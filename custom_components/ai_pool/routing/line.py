@@ -57,7 +57,7 @@ class Line:
         """Put a call in its place."""
         insort(self._waiters, waiter, key=lambda other: other.arrival)
         self._lengths[waiter.pool] += 1
-        self.members_changed()
+        self._serve_soon()
 
     def leave(self, waiter: Waiter) -> None:
         """Take a call out, if it is still there."""
@@ -69,9 +69,13 @@ class Line:
 
     def members_changed(self) -> None:
         """Look at the line soon: a member may be ready earlier, or later, than was thought."""
-        if self._waiters:
-            self._stop_timer()
-            self._timer = asyncio.get_running_loop().call_soon(self.serve)
+        timer = self._timer
+        # A look that is this near will do. An earlier one would take the margin away.
+        if self._waiters and not (
+            isinstance(timer, asyncio.TimerHandle)
+            and timer.when() - _MARGIN <= asyncio.get_running_loop().time()
+        ):
+            self._serve_soon()
 
     def serve(self) -> None:
         """Let the waiting calls go that can. A new call does this before it chooses a member."""
@@ -119,6 +123,10 @@ class Line:
         elif all(times.get(member, math.inf) > waiter.gives_up_at for member in waiter.awaited):
             return -math.inf
         return min([*times.values(), waiter.gives_up_at])
+
+    def _serve_soon(self) -> None:
+        self._stop_timer()
+        self._timer = asyncio.get_running_loop().call_soon(self.serve)
 
     def _stop_timer(self) -> None:
         if self._timer is not None:

@@ -130,6 +130,7 @@ class Race[T]:
             return False
         choice = self.selection.choose()
         if (member := choice.member) is None or not choice.ready:
+            self._look_at = min(self._look_at, self._loop.time() + self.selection.next_ready_in())
             return False
         if stalled and call.may_be_opaque(member):
             return False

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass, field
+import math
 from typing import Any
 
 from ..failures.kinds import Kind
@@ -97,6 +98,12 @@ class Selection:
 
         self._awaited = list(filter(is_due, self._candidates()))
         return self._awaited
+
+    def next_ready_in(self) -> float:
+        """Return the seconds until the next member that is held back may be asked."""
+        now = self._host.now()
+        times = [self._standing(member, now).ready_at - now.time for member in self._candidates()]
+        return min([time for time in times if time > 0], default=math.inf)
 
     async def wait(self, awaited: list[Member], start_next: Callable[[], list[Member]]) -> None:
         """Stand in the line until `start_next` has nobody more to wait for."""
