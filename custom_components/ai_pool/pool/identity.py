@@ -41,7 +41,7 @@ def follow(hass: HomeAssistant, member: MemberSettings) -> MemberSettings:
     if state is not None and not (name and state.attributes.get(ATTR_RESTORED)):
         name = state.name
     elif entry is not None:
-        name = entry.name or name or entry.original_name or ""
+        name = er.async_get_full_entity_name(hass, entry) or name
     return replace(member, name=name or member.entity_id)
 
 

@@ -18,7 +18,7 @@ from homeassistant.const import (
     STATE_UNAVAILABLE,
 )
 from homeassistant.core import Event, EventStateChangedData, HomeAssistant, callback
-from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers import device_registry as dr, entity_registry as er
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 from .pool import Pool
@@ -65,6 +65,7 @@ class Watcher:
         # call could reach a member whose `only_when` has just been switched off.
         hass.bus.async_listen(EVENT_STATE_CHANGED, self._state_changed, self._is_watched)
         hass.bus.async_listen(er.EVENT_ENTITY_REGISTRY_UPDATED, self._registry_changed)
+        hass.bus.async_listen(dr.EVENT_DEVICE_REGISTRY_UPDATED, self._device_changed)
         hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, refresh_all)
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STARTED, refresh_all)
         async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._entry_changed)
@@ -134,6 +135,14 @@ class Watcher:
             self._refresh(pools | self._by_any_entity.get(old_id, set()), {old_id: entity_id})
         else:
             self._refresh(pools)
+
+    @callback
+    def _device_changed(self, event: Event[dr.EventDeviceRegistryUpdatedData]) -> None:
+        """Follow the name of a member that is not loaded, and so does not write its state."""
+        entities = er.async_entries_for_device(
+            er.async_get(self._hass), event.data["device_id"], include_disabled_entities=True
+        )
+        self._refresh({pool for e in entities for pool in self._by_member.get(e.entity_id, ())})
 
     @callback
     def _entry_changed(self, _change: ConfigEntryChange, entry: ConfigEntry) -> None:
