@@ -71,8 +71,11 @@ async def test_a_stored_home_opens_with_every_id_option_count_and_mark(
 
 
 async def test_the_present_formats_are_written_back_whole(clock, boot, hass_storage):
-    storage = HOMES["pool_1_2"]["storage"]
+    storage = deepcopy(HOMES["pool_1_2"]["storage"])
     hass_storage.update(deepcopy(storage))
+    for store in storage.values():
+        for member in store["data"].get("members", {}).values():
+            del member["capabilities"]  # A loaded member says them anew.
     async with boot() as (hass, _):
         await enable_resting(hass)
         for key in (stores := [key for key in storage if key.startswith("ai_pool.")]):
