@@ -103,7 +103,11 @@ async def test_no_request_is_left_open(hass, providers, domain):
     silent = await providers.add(domain, "silent", ["conversation"])
     silent.script.script(Reply(silent=True))
     pool = await pool_of(hass, "conversation", silent)
-    for end in (asyncio.Task.cancel, lambda _: hass.async_create_task(pool.reload())):
+
+    def unload(_call):
+        hass.async_create_task(hass.config_entries.async_unload(pool.entry.entry_id))
+
+    for end in (asyncio.Task.cancel, unload):
         call = asyncio.create_task(ask(pool))
         await until(lambda: silent.script.open_requests)
         end(call)
@@ -158,4 +162,4 @@ async def test_an_error_never_quotes_the_key_or_the_text(hass, providers):
     entity.async_get_tts_audio = refuse
     pool = await pool_of(hass, "tts", account)
     await ask(pool)
-    assert pool.about(entity)["last_error"] == "Key [hidden] may not say '[…]'"
+    assert pool.about(entity)["last_error"] == "Key [hidden] may not say […]"

@@ -2,7 +2,7 @@
 
 Each call takes the script's next step: one move, or a tuple of them. A string or bytes are
 output, a number is slept, an exception is raised, an event is waited for, and a function is
-called. `SILENT` never ends.
+called, and awaited if it is a coroutine function. `SILENT` never ends.
 """
 
 import asyncio
@@ -74,7 +74,8 @@ class Stub(Steps[Any], Entity):
                 elif move is READ_ALL:
                     self.read = [piece async for piece in source]
                 elif callable(move):
-                    move()
+                    if asyncio.iscoroutine(work := move()):
+                        await work
                 else:
                     yield move
         finally:

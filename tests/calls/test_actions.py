@@ -1,6 +1,8 @@
 """The home is never changed twice."""
 
 import asyncio
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 
@@ -9,17 +11,11 @@ from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import intent, llm
 from homeassistant.setup import async_setup_component
-from tests.common import BROKEN, pool_of
+from tests.common import BROKEN, ask, pool_of
 from tools.callers import converse, settle, speech
 from tools.stubs import SILENT, Agent, OpaqueAgent, Tasker, Use
 
-FEED, LOOK, SWITCH_OFF = Use("feed"), Use("look"), Use("switch_off")
-BUILT_IN = conversation.HOME_ASSISTANT_AGENT
-
-
-def model(name, *steps):
-    return Agent(name, *steps, api="home")
-
+from .common import FEED, LOOK, SWITCH_OFF, model, results, task_with_tools
 
 def roles(member):
     return [content.role for content in member.history]
@@ -110,34 +106,6 @@ async def test_a_cancelled_call_stops_its_tool(clock, hass, home):
     assert (home.done, home.finished) == (["feed"], [])
 
 
-async def test_nobody_acts_beside_an_opaque_agent(clock, hass, home):
-    pool = await pool_of(hass, model("a", (20, FEED, "a")), OpaqueAgent("b", (10, "b")))
-    turn, seconds = await clock.time(converse(pool))
-    assert (speech(turn), seconds, home.done) == ("b", 25, [])
-
-
-async def test_an_opaque_agent_that_misses_its_deadline_has_perhaps_acted(clock, hass, home):
-    second = model("b", (FEED, "Unsure."), BROKEN)
-    pool = await pool_of(hass, OpaqueAgent("a", SILENT), second)
-    turn, seconds = await clock.time(converse(pool))
-    assert (speech(turn), seconds, home.done) == ("Unsure.", 60, [])
-    assert speech((await clock.time(converse(pool)))[0]).startswith("I may have acted")
-
-
-async def test_an_intent_that_breaks_in_the_built_in_agent_is_not_done_again(hass, home):
-    class Breaks(intent.IntentHandler):
-        intent_type = "HassNevermind"
-
-        async def async_handle(self, intent_obj):
-            home.done.append("feed")
-            raise ValueError
-
-    assert await async_setup_component(hass, "intent", {})
-    intent.async_register(hass, Breaks())
-    pool = await pool_of(hass, BUILT_IN, model("b", (FEED, "Unsure.")))
-    assert (speech(await converse(pool, "Never mind")), home.done) == ("Unsure.", ["feed"])
-
-
 async def test_a_member_that_adds_whole_messages_is_gated_too(hass, home):
     class Whole(Agent):
         async def _chat(self, request, chat_log):
@@ -156,13 +124,67 @@ async def test_a_member_that_adds_whole_messages_is_gated_too(hass, home):
 
 async def test_tasks_act_once_and_as_their_own_caller(hass, home):
     pool = await pool_of(hass, Tasker("a", (FEED, BROKEN)), Tasker("b", (FEED, "Fed."), BROKEN))
-
-    def feed(**options):
-        task = {"task_name": "Cat", "instructions": "Feed", "llm_api": home} | options
-        return ai_task.async_generate_data(hass, entity_id=pool.entity_id, **task)
+    feed = partial(task_with_tools, pool, home)
 
     assert (await feed(context=(context := Context()))).data == "Fed."
     assert (await feed()).data.startswith("I acted")
     with pytest.raises(HomeAssistantError, match="may be unfinished"):
         await feed(structure=llm.Tool.parameters)
     assert home.callers == [context, None, None]
+
+
+@pytest.mark.parametrize("action", [FEED, SWITCH_OFF])
+async def test_the_same_call_gets_the_recorded_result_and_a_look_is_always_new(hass, home, action):
+    first, second = model("a", (LOOK, action, BROKEN)), model("b", (LOOK, action, "Done."))
+    await converse(await pool_of(hass, first, second))
+    assert home.done == ["look", action.tool, "look"]
+    assert results(second) == results(first)
+
+
+async def test_other_arguments_do_not_make_a_second_feeding_safe(hass, home):
+    second = model("b", (Use("feed", grams=50), "Fed."))
+    await converse(await pool_of(hass, model("a", (Use("feed", grams=40), BROKEN)), second))
+    assert (home.arguments, results(second)[0].error) == ([{"grams": 40}], True)
+
+
+async def test_an_idempotent_call_runs_only_if_its_request_told_what_was_done(clock, hass, home):
+    hall, porch, shed = ({"room": room} for room in ("hall", "porch", "shed"))
+    together = {"tool_calls": [llm.ToolInput("switch_off", porch)]}
+    unaware = model("a", (30, together, Use("switch_off", **porch), Use("switch_off", **shed), "."))
+    pool = await pool_of(hass, unaware, model("b", (Use("switch_off", **hall), BROKEN)))
+    await clock.time(converse(pool))
+    assert home.arguments == [hall, shed]
+    assert [result.error for result in results(unaware)] == [True, True, False]
+    assert "hall" in results(unaware)[0].data["error"]
+
+
+async def test_a_tool_is_the_same_under_the_prefix_that_a_second_api_gives_it(hass, home):
+    second = Agent("b", (Use("home__feed"), "Fed."), api=["home", "assist"])
+    await converse(await pool_of(hass, model("a", (FEED, BROKEN)), second))
+    assert (home.done, results(second)[0].data) == (["feed"], {"portion": "42 grams"})
+
+
+@pytest.mark.parametrize(
+    "error", [RuntimeError("Error code: 401"), ValueError(), asyncio.CancelledError()]
+)
+async def test_an_exception_from_a_tool_is_its_result_and_blames_nobody(hass, home, error):
+    member = model("a", (LOOK, "The calendar is locked."))
+    pool = await pool_of(hass, member, spare := model("b"))
+    with patch.object(llm.APIInstance, "async_call_tool", side_effect=error):
+        assert await ask(pool) == "The calendar is locked."
+    (result,) = results(member)
+    assert (result.error, result.data["error"]) == (True, type(error).__name__)
+    assert (pool.statuses(), pool.failures(member), spare.asked) == (["healthy"] * 2, {}, [])
+
+
+@pytest.mark.parametrize("stub", [Agent, Tasker])
+async def test_tools_that_cannot_be_listed_blame_nobody(hass, home, stub):
+    pool = await pool_of(hass, member := stub("a", api="home"))
+    with patch.object(home, "async_get_api_instance", side_effect=RuntimeError("Error code: 401")):
+        if stub is Agent:
+            assert (await converse(pool)).response.error_code == "unknown"
+        else:
+            with pytest.raises(HomeAssistantError):
+                await task_with_tools(pool, home)
+    await settle()
+    assert (pool.statuses(), pool.failures(member)) == (["healthy"], {})

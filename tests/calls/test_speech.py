@@ -13,11 +13,7 @@ from tests.common import BROKEN, pool_of
 from tools.callers import audio_stream, settle, speak, stream_of
 from tools.stubs import READ, READ_ALL, SILENT, WAV_HEADER, Speaker
 
-
-def speaker(name, *steps, voices=(), **defaults):
-    defaults |= {"voice": voices[0]} if voices else {}
-    options = {"_attr_default_options": defaults, "_attr_supported_options": list(defaults)}
-    return Speaker(name, *steps, voices=voices, **options)
+from .common import kinds, speaker
 
 
 async def test_audio_leaves_before_the_text_has_ended(hass):
@@ -128,54 +124,6 @@ async def test_a_listener_that_leaves_ends_the_attempt(hass, moves):
     call.cancel()
     await settle()
     assert (member.running, pool.failures(member)) == (0, {})
-
-
-async def test_each_member_gets_its_own_defaults_and_a_voice_that_it_knows(hass):
-    members = [
-        speaker("a", BROKEN, voices=("amy", "ann"), speed=1),
-        speaker("b", BROKEN, voices=("bea", "bob"), pitch=5),
-        speaker("c", BROKEN, voice="unlisted"),
-        speaker("d", voices=("dan",)),
-    ]
-    pool = await pool_of(
-        hass, *members, limits=[{"voice": "amy"}, {"voice": "bob"}], early_start=False
-    )
-    await speak(pool, voice="ann", speed=2)
-    assert [member.asked[0].options for member in members] == [
-        {"voice": "ann", "speed": 2},
-        {"voice": "bob", "pitch": 5},
-        {"voice": "unlisted"},
-        {"voice": "dan"},
-    ]
-    await speak(pool, voice="cloned")
-    assert [member.asked[1].options["voice"] for member in members] == [
-        "amy",
-        "bob",
-        "cloned",
-        "dan",
-    ]
-
-
-async def test_languages_and_voices_are_those_of_the_members(hass):
-    german = Speaker("b", voices=("bernd",), _attr_supported_languages=["de_DE", "en-GB"])
-    pool = await pool_of(hass, english := Speaker("a", voices=("amy",)), german)
-    engine = get_engine_instance(hass, pool.entity_id)
-    assert (pool.state.name, engine.default_language) == ("Pool", "en-US")
-    assert [voice.voice_id for voice in engine.async_get_supported_voices("en-US")] == [
-        "amy",
-        "bernd",
-    ]
-    assert (await speak(pool, "Hallo", "de_DE"), english.asked) == (WAV_HEADER + b"b", [])
-
-
-async def test_cached_speech_is_not_routed(hass):
-    pool = await pool_of(hass, member := Speaker("a"))
-    media = tts.generate_media_source_id(
-        hass, "Hello", pool.entity_id, options={"preferred_format": "wav"}, cache=False
-    )
-    for _ in range(2):
-        assert await tts.async_get_media_source_audio(hass, media) == ("wav", WAV_HEADER + b"a")
-    assert len(member.asked) == 1
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="Home Assistant converts with ffmpeg")

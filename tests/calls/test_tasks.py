@@ -7,23 +7,7 @@ from tests.common import BROKEN, ask, needs_evaluation, pool_of, restart
 from tools.callers import generate
 from tools.stubs import SILENT, Tasker
 
-STRUCTURE = {
-    "animal": {"required": True, "selector": {"text": {}}},
-    "count": {"required": True, "selector": {"number": {}}},
-    "mood": {"selector": {"text": {}}},
-}
-
-
-def able(name, features, *steps):
-    return Tasker(name, *steps, _attr_supported_features=Feature(features))
-
-
-def run(pool, action, context=None, **data):
-    data = {"entity_id": pool.entity_id, "task_name": "Art"} | data
-    return pool.hass.services.async_call(
-        "ai_task", action, data, True, context, return_response=True
-    )
-
+from .common import able, run
 
 async def test_attachments_go_only_to_a_member_that_takes_them(hass, tmp_path):
     (tmp_path / "door.png").write_bytes(b"door")
@@ -37,16 +21,6 @@ async def test_attachments_go_only_to_a_member_that_takes_them(hass, tmp_path):
     assert [content.role for content in sighted.history] == ["system", "user"]
     assert sighted.history[1].attachments[0].path.name == "door.png"
     assert pool.about(blind)["requests_today"] == 0
-
-
-@pytest.mark.parametrize("flawed", ['{"animal": "cat"}', '{"animal": "cat", "count": null}', "[]"])
-async def test_data_without_a_required_field_stands_only_if_nobody_does_better(hass, flawed):
-    first, second = Tasker("a", flawed), Tasker("b", '{"animal": "", "count": 0}', '{"count": 1}')
-    pool = await pool_of(hass, first, second)
-    assert await generate(pool, structure=STRUCTURE) == {"animal": "", "count": 0}
-    assert [event["kind"] for event in pool.failovers] == ["unsupported"]
-    assert "count" in pool.failovers[0]["message"]
-    assert await generate(pool, structure=STRUCTURE) != {"count": 1}
 
 
 async def test_the_deadline_covers_the_whole_attempt(clock, hass):

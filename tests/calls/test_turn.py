@@ -1,50 +1,22 @@
 import asyncio
+from contextlib import suppress
+import json
 
+from home_assistant_intents import get_intents
 import pytest
 
 from homeassistant.components import conversation
 from homeassistant.core import Context
+from homeassistant.helpers import intent
 from homeassistant.setup import async_setup_component
-from tests.common import BROKEN, ask, pool_of
+from tests.common import BROKEN, INTEGRATION, ask, pool_of
 from tools.callers import Voice, converse, settle, speech
-from tools.stubs import Agent, OpaqueAgent, Speaker, Use
+from tools.stubs import Agent, OpaqueAgent, Use
 
-LONG = "This opening is long enough for a pipeline to start speaking it. "
-
-
-@pytest.fixture
-async def speaker(hass):
-    assert await async_setup_component(hass, "assist_pipeline", {})
-    return await Speaker("speaker").join(hass)
-
+from .common import BUILT_IN, FEED, SORRY, OwnPromptAgent, kinds, model
 
 def turns(member):
     return [(content.role, content.content) for content in member.history[1:]]
-
-
-async def test_words_reach_a_pipeline_as_they_arrive_and_are_spoken_once(hass, speaker):
-    pool = await pool_of(hass, Agent("a", (LONG, more := asyncio.Event(), "The end.")))
-    voice = Voice(hass, agent=pool, mouth=speaker)
-    run = asyncio.create_task(voice.run())
-    await settle()
-    assert voice.streamed == LONG
-    more.set()
-    await run
-    assert "".join(speaker.read) == LONG + "The end."
-
-
-@pytest.mark.parametrize(
-    ("spare", "final"),
-    [
-        (lambda: Agent("b", "Noon."), "Noon."),
-        (lambda: OpaqueAgent("b", "Noon."), "Noon."),
-        (lambda: Agent("b", BROKEN), "Sorry, none of my assistants can answer right now."),
-    ],
-)
-async def test_after_half_an_answer_the_final_words_are_streamed_too(hass, speaker, spare, final):
-    pool = await pool_of(hass, Agent("a", (LONG, BROKEN)), spare())
-    await Voice(hass, agent=pool, mouth=speaker).run()
-    assert "".join(speaker.read) == LONG + final
 
 
 async def test_history_carries_across_members_and_a_failure_leaves_nothing_in_it(hass):
@@ -92,7 +64,7 @@ async def test_the_pool_offers_its_members_languages(hass):
 
 async def test_declining_is_not_failing(hass):
     picky = OpaqueAgent("a", "No such lamp.", code="no_valid_targets")
-    pool = await pool_of(hass, picky, conversation.HOME_ASSISTANT_AGENT, spare := OpaqueAgent("b"))
+    pool = await pool_of(hass, picky, BUILT_IN, spare := OpaqueAgent("b"))
     assert speech(await converse(pool, "Ponder jam")) == "b"
 
     spare.code = "no_intent_match"
@@ -124,7 +96,7 @@ async def test_the_reply_to_a_question_goes_to_the_member_that_asked(hass):
     ],
 )
 async def test_the_deadline_measures_the_members_own_silence(clock, hass, home, moves, outcome):
-    pool = await pool_of(hass, Agent("a", moves, api="home"), Agent("b"))
+    pool = await pool_of(hass, model("a", moves), Agent("b"), early_start=False)
     assert await clock.time(ask(pool)) == outcome
 
 
@@ -138,3 +110,73 @@ async def test_preparing_reaches_every_member_although_one_cannot(hass):
     pool = await pool_of(hass, *(Agent(name, async_prepare=prepare) for name in "ab"))
     await conversation.async_prepare_agent(hass, pool.entity_id, "de")
     assert prepared == ["de", "de"]
+
+
+class Apologetic(Agent):
+    """It turns whatever goes wrong into the error `failed_to_handle`."""
+
+    async def _async_handle_message(self, user_input, chat_log):
+        with suppress(ConnectionError):
+            await super()._async_handle_message(user_input, chat_log)
+        response = intent.IntentResponse(user_input.language)
+        response.async_set_error(intent.IntentResponseErrorCode.FAILED_TO_HANDLE, "It went wrong.")
+        return conversation.ConversationResult(response, user_input.conversation_id)
+
+
+async def test_failed_to_handle_is_a_failure_only_if_the_stream_broke(hass):
+    pool = await pool_of(hass, Apologetic("a", ConnectionResetError(), "No."), Agent("b"))
+    assert [speech(await converse(pool)) for _ in range(2)] == ["b", "It went wrong."]
+    assert kinds(pool) == ["transient"]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+async def test_an_outage_is_not_hidden_behind_a_decline(hass, order):
+    picky = OpaqueAgent("picky", "No such lamp.", code="no_valid_targets")
+    turn = await converse(await pool_of(hass, *order([picky, Agent("down", BROKEN)])))
+    assert (speech(turn), turn.response.error_code) == (SORRY, "unknown")
+
+
+@pytest.mark.parametrize(
+    ("language", "translation"),
+    [("de", "de"), ("fr-CA", "fr"), ("pl", "pl"), ("zh-TW", "zh-Hant"), ("*", "nl"), ("en-GB", "en")],
+)
+async def test_the_pools_own_sentences_are_in_the_conversations_language(
+    hass, home, language, translation
+):
+    await hass.config.async_update(language="nl")
+    pool = await pool_of(hass, model("a", BROKEN, (FEED, BROKEN)))
+    texts = json.loads((INTEGRATION / f"translations/{translation}.json").read_text())["common"]
+    said = [speech(await converse(pool, language=language)) for _ in range(2)]
+    assert said == [texts["sorry"], texts["acted"]]
+
+
+async def test_without_a_translation_the_apology_is_assists_own_and_else_english(hass):
+    pool = await pool_of(hass, Agent("a", BROKEN))
+    icelandic = get_intents("is")["responses"]["errors"]["handle_error"]
+    said = [speech(await converse(pool, language=language)) for language in ("is", "tlh")]
+    assert said == [icelandic, SORRY]
+
+
+needs_busy_error = pytest.mark.skipif(
+    not hasattr(conversation, "ConversationBusyError"), reason="Since 2026.11"
+)
+
+
+@needs_busy_error
+async def test_a_busy_conversation_is_the_callers_error_and_blames_nobody(hass):
+    first = Agent("a", conversation.ConversationBusyError("chat"))
+    pool = await pool_of(hass, first, second := Agent("b"))
+    assert "busy" in speech(await converse(pool))
+    await settle()
+    assert (second.asked, pool.failures(first), pool.exhaustions) == ([], {}, [])
+
+
+@needs_busy_error
+async def test_a_second_message_does_not_disturb_the_turn_that_is_running(hass):
+    pool = await pool_of(hass, member := Agent("a", "Hello.", (more := asyncio.Event(), "Done.")))
+    greeting = await converse(pool)
+    running = asyncio.create_task(converse(pool, "First", greeting))
+    await settle()
+    assert "busy" in speech(await converse(pool, "Second", greeting))
+    more.set()
+    assert (speech(await running), len(member.asked)) == ("Done.", 2)
