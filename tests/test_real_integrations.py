@@ -1,6 +1,7 @@
 """Pools of the real Gemini, OpenAI, Ollama and Wyoming integrations, talking to stand-ins."""
 
 import asyncio
+from base64 import b64encode
 
 import pytest
 
@@ -8,14 +9,16 @@ from homeassistant.components.homeassistant.exposed_entities import async_expose
 from homeassistant.core import callback
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.setup import async_setup_component
-from tools.callers import RECORDING, Voice, converse, speak, speech, transcribe
+from tools.callers import RECORDING, Voice, converse, generate, speak, speech, transcribe
 from tools.pools import make_pool
 from tools.providers import GEMINI, OLLAMA, OPENAI, WYOMING
 from tools.standins import Reply
 from tools.standins.script import PCM
 
-from .common import ask, until
+from .calls.common import kinds, run
+from .common import ask, ask_often, until
 
+MODELS = [GEMINI, OPENAI, OLLAMA]
 STATUSES = {
     "quota": "exhausted",
     "capacity": "cooling",
@@ -47,13 +50,13 @@ async def test_each_refusal_has_its_kind_and_its_consequence(hass, providers, do
     await (speak(pool) if platform == "tts" else ask(pool))
     await hass.async_block_till_done()
 
-    assert [event["kind"] for event in pool.failovers] == list(STATUSES)
+    assert kinds(pool) == list(STATUSES)
     assert pool.statuses() == [*STATUSES.values(), "healthy"]
     assert pool.state.attributes["last_member"] == accounts[-1].entities[platform]
     assert {event["model"] for event in pool.failovers} == {"stand-in"}
 
 
-@pytest.mark.parametrize("domain", [GEMINI, OPENAI, OLLAMA])
+@pytest.mark.parametrize("domain", MODELS)
 async def test_a_cut_answer_is_transient(hass, providers, domain):
     cut, spare = [await providers.add(domain, name, ["conversation"]) for name in ("cut", "spare")]
     cut.script.script(Reply(cut=True))
@@ -61,7 +64,7 @@ async def test_a_cut_answer_is_transient(hass, providers, domain):
     assert (await ask(pool), pool.failovers[0]["kind"]) == ("Hello from spare", "transient")
 
 
-@pytest.mark.parametrize("domain", [GEMINI, OPENAI, OLLAMA])
+@pytest.mark.parametrize("domain", MODELS)
 async def test_one_provider_words_what_another_did_and_every_round_counts(
     hass, providers, home, domain
 ):
@@ -98,7 +101,7 @@ async def test_after_silence_only_a_local_member_is_asked(hass, providers, domai
     assert (cloud.script.requests, local.script.requests, pool.failovers) == ([], [RECORDING], [])
 
 
-@pytest.mark.parametrize("domain", [GEMINI, OPENAI, OLLAMA])
+@pytest.mark.parametrize("domain", MODELS)
 async def test_no_request_is_left_open(hass, providers, domain):
     silent = await providers.add(domain, "silent", ["conversation"])
     silent.script.script(Reply(silent=True))
@@ -163,3 +166,104 @@ async def test_an_error_never_quotes_the_key_or_the_text(hass, providers):
     pool = await pool_of(hass, "tts", account)
     await ask(pool)
     assert pool.about(entity)["last_error"] == "Key [hidden] may not say […]"
+
+
+@pytest.mark.parametrize("domain", MODELS)
+@pytest.mark.parametrize("platform", ["ai_task", "conversation"])
+async def test_thinking_alone_is_no_answer(hass, providers, domain, platform):
+    blank, spare = [await providers.add(domain, name, [platform]) for name in ("blank", "spare")]
+    blank.script.script(Reply(text="", thinking="Let me see"))
+    pool = await pool_of(hass, platform, blank, spare)
+    assert (await ask(pool), kinds(pool)) == ("Hello from spare", ["unsupported"])
+
+
+@pytest.mark.parametrize("domain", MODELS)
+async def test_prose_is_not_structured_data(hass, providers, domain):
+    chatty, spare = [await providers.add(domain, name, ["ai_task"]) for name in ("chatty", "spare")]
+    chatty.script.script(Reply(text="I count three cats."))
+    spare.script.script(Reply(text='{"cats": "3"}'))
+    pool = await pool_of(hass, "ai_task", chatty, spare)
+    assert await generate(pool, structure={"cats": {"selector": {"number": {}}}}) == {"cats": 3}
+    assert kinds(pool) == ["unsupported"]
+
+
+@pytest.mark.parametrize("domain", [GEMINI, OPENAI])
+async def test_sealed_reasoning_goes_back_only_to_its_maker(hass, providers, home, domain):
+    maker, other = [
+        await providers.add(domain, name, ["conversation"], llm_hass_api=["home"])
+        for name in ("maker", "other")
+    ]
+    look = Reply(tool=("look", {}), thinking="Let me see", sealed="sealed-up")
+    maker.script.script(look, Reply(), Reply(refusal="unsupported"))
+    pool = await pool_of(hass, "conversation", maker, other)
+    await converse(pool, "And now", await converse(pool))
+
+    seal = "sealed-up" if domain == OPENAI else b64encode(b"sealed-up").decode()
+    to_maker, to_other = (str(account.script.requests[-1]) for account in (maker, other))
+    assert (seal in to_maker, seal in to_other, "42 grams" in to_other) == (True, False, True)
+
+
+@pytest.mark.parametrize("domain", MODELS)
+async def test_a_stalled_answer_is_taken_over_and_its_request_closed(hass, providers, domain):
+    slow, spare = [
+        await providers.add(domain, name, ["conversation"]) for name in ("slow", "spare")
+    ]
+    slow.script.script(Reply(text="Half whole", stall=True))
+    assert await async_setup_component(hass, "assist_pipeline", {})
+    voice = Voice(hass, agent=await pool_of(hass, "conversation", slow, spare, timeout=2))
+    await voice.run()
+    assert voice.streamed == "Half …\nHello from spare"
+    await until(lambda: not slow.script.open_requests)
+
+
+async def test_a_refused_image_leaves_the_keys_other_members_in_use(hass, providers):
+    gemini = await providers.add(
+        GEMINI, "gemini", ["ai_task", "conversation"], model="gemini-flash-image"
+    )
+    tasks, voice = [await pool_of(hass, name, gemini) for name in ("ai_task", "conversation")]
+    gemini.script.script(Reply(refusal="quota"), Reply())
+    with pytest.raises(HomeAssistantError, match="quota"):
+        await run(tasks, "generate_image", instructions="A cat")
+    await hass.async_block_till_done()
+    assert (tasks.statuses(), voice.statuses()) == (["healthy"], ["healthy"])
+
+
+async def test_a_phrase_that_speech_to_phrase_does_not_know_passes_a_whisper_that_is_down(
+    hass, providers
+):
+    phrases, whisper = [
+        await providers.add(WYOMING, name) for name in ("speech-to-phrase", "whisper")
+    ]
+    cloud = await providers.add(OPENAI, "cloud", ["stt"])
+    phrases.script.script(Reply(text=""))
+    cloud.script.script(Reply(delay=0.05))
+    pool = await pool_of(hass, "stt", phrases, whisper, cloud)
+    await whisper.server.stop()
+    assert await ask_often(pool, 4) == ["Hello from cloud"] * 4
+    assert pool.failures(phrases.entities["stt"]) == {}
+
+    await whisper.server.start()
+    whisper.script.script(Reply(text=""))
+    await pool.reset()
+    assert (await ask(pool), len(cloud.script.requests)) == ("", 4)
+
+
+async def test_wyoming_declines_or_acts_and_its_intent_stays_in_the_history(hass, providers):
+    assert await async_setup_component(hass, "intent", {})
+    agent = await providers.add(WYOMING, "agent", ["conversation"])
+    model = await providers.add(OLLAMA, "model", ["conversation"])
+    agent.script.script(
+        Reply(tool=("HassNevermind", {})), Reply(tool=("NoSuchIntent", {})), Reply(declines=True)
+    )
+    pool = await pool_of(hass, "conversation", agent, model)
+
+    turn = await converse(pool)
+    assert (await converse(pool, "Next", turn)).response.error_code == "failed_to_handle"
+    assert speech(await converse(pool, "Next", turn)) == "Hello from model"
+    (request,) = model.script.requests
+    assert [message["role"] for message in request["messages"][1:4]] == [
+        "user",
+        "assistant",
+        "tool",
+    ]
+    assert ("HassNevermind" in str(request), pool.failovers) == (True, [])

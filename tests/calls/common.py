@@ -64,3 +64,14 @@ class OwnPromptAgent(Agent):
         chat_log.content[0] = conversation.SystemContent("Be brief.")
         await self._chat(user_input, chat_log)
         return conversation.async_get_result_from_chat_log(user_input, chat_log)
+
+
+class WholeSpeaker(Speaker):
+    """It does not stream. Its one move is all of its audio."""
+
+    def async_supports_streaming_input(self):
+        return False
+
+    async def async_get_tts_audio(self, message, language, options):
+        (audio,) = [move async for move in self._play(message)]
+        return "wav", audio

@@ -1,21 +1,22 @@
 """The home is never changed twice."""
 
 import asyncio
+from copy import copy
 from functools import partial
 from unittest.mock import patch
 
 import pytest
 
-from homeassistant.components import ai_task, conversation
+from homeassistant.components import conversation
 from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import intent, llm
-from homeassistant.setup import async_setup_component
+from homeassistant.helpers import llm
 from tests.common import BROKEN, ask, pool_of
 from tools.callers import converse, settle, speech
 from tools.stubs import SILENT, Agent, OpaqueAgent, Tasker, Use
 
 from .common import FEED, LOOK, SWITCH_OFF, model, results, task_with_tools
+
 
 def roles(member):
     return [content.role for content in member.history]
@@ -159,7 +160,10 @@ async def test_an_idempotent_call_runs_only_if_its_request_told_what_was_done(cl
 
 
 async def test_a_tool_is_the_same_under_the_prefix_that_a_second_api_gives_it(hass, home):
-    second = Agent("b", (Use("home__feed"), "Fed."), api=["home", "assist"])
+    barn = copy(home)
+    barn.id = barn.name = "barn"
+    llm.async_register_api(hass, barn)
+    second = Agent("b", (Use("home__feed"), "Fed."), api=["home", "barn"])
     await converse(await pool_of(hass, model("a", (FEED, BROKEN)), second))
     assert (home.done, results(second)[0].data) == (["feed"], {"portion": "42 grams"})
 

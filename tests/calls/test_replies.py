@@ -41,7 +41,7 @@ async def test_silence_is_an_answer_only_after_an_action(hass, home, tool, answe
 async def test_never_mind_is_an_answer(hass):
     assert await async_setup_component(hass, "intent", {})
     turn = await converse(await pool_of(hass, BUILT_IN, spare := Agent("b")), "Never mind")
-    assert (speech(turn), turn.response.error_code, spare.asked) == ("", None, [])
+    assert (turn.response.speech, turn.response.error_code, spare.asked) == ({}, None, [])
 
 
 async def test_a_printed_call_is_not_streamed_and_the_next_member_acts(hass, home, mouth):
@@ -71,10 +71,13 @@ def _shapes(name, arguments):
 
 
 def calls_of(*names):
-    arguments = st.dictionaries(st.text(max_size=4), st.text(max_size=4) | st.integers(), max_size=2)
+    arguments = st.dictionaries(
+        st.text(max_size=4), st.text(max_size=4) | st.integers(), max_size=2
+    )
     return st.builds(
-        lambda thinking, wrapping, call, indent: thinking
-        + wrapping.format(json.dumps(call, indent=indent)),
+        lambda thinking, wrapping, call, indent: (
+            thinking + wrapping.format(json.dumps(call, indent=indent))
+        ),
         st.sampled_from(["", "\n ", "<think>A > B</think>\n"]),
         st.sampled_from(
             [
@@ -133,7 +136,9 @@ def test_words_are_not_held_back(text):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"name": "feed", "calories": 3}', f"[{PRINTED}, 3]", '{"a":' * 100_000]
-, ids=["other keys", "other items", "very deep"])
+    "text",
+    ['{"name": "feed", "calories": 3}', f"[{PRINTED}, 3]", '{"a":' * 100_000],
+    ids=["other keys", "other items", "very deep"],
+)
 def test_other_json_is_no_call(text):
     assert not is_printed_call(text, TOOLS)

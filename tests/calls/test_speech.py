@@ -9,11 +9,11 @@ import pytest
 from homeassistant.components import tts
 from homeassistant.components.tts.helper import get_engine_instance
 from homeassistant.exceptions import HomeAssistantError
-from tests.common import BROKEN, pool_of
+from tests.common import BROKEN, UNABLE, pool_of
 from tools.callers import audio_stream, settle, speak, stream_of
 from tools.stubs import READ, READ_ALL, SILENT, WAV_HEADER, Speaker
 
-from .common import kinds, speaker
+from .common import WholeSpeaker, kinds, speaker
 
 
 async def test_audio_leaves_before_the_text_has_ended(hass):
@@ -42,9 +42,13 @@ async def test_until_the_first_audio_the_next_member_takes_over_with_all_the_tex
     assert (second.read, len(pool.failovers)) == (["Good ", "morning"], 1)
 
 
-async def test_no_audio_is_the_right_answer_to_no_words(hass):
-    pool = await pool_of(hass, Speaker("a", (READ_ALL, WAV_HEADER)), second := Speaker("b"))
-    assert (await speak(pool, "..."), second.asked) == (WAV_HEADER, [])
+@pytest.mark.parametrize(
+    ("moves", "audio"), [((READ_ALL, WAV_HEADER), WAV_HEADER), (READ_ALL, b""), (UNABLE, b"")]
+)
+async def test_no_audio_is_the_right_answer_to_no_words(hass, moves, audio):
+    pool = await pool_of(hass, first := Speaker("a", moves), second := Speaker("b"))
+    assert (await speak(pool, "..."), second.asked) == (audio, [])
+    assert (pool.failures(first), pool.exhaustions) == ({}, [])
 
 
 async def test_after_the_first_audio_a_failure_is_the_callers(hass):
@@ -88,8 +92,11 @@ async def test_a_member_that_speaks_while_the_text_streams_still_learns_its_pace
     assert await clock.time(speak(pool)) == (WAV_HEADER + b"b", 3.2 * 0.25)
 
 
-def complain():
-    logging.getLogger("custom_components.some_member").warning("Unexpected disconnection")
+def logs(*message):
+    return lambda: logging.getLogger("custom_components.some_member").warning(*message)
+
+
+complain = logs("Unexpected disconnection")
 
 
 @pytest.mark.parametrize(
@@ -98,9 +105,18 @@ def complain():
         ((READ, WAV_HEADER, b"one"), {"transient": 1}),
         ((READ_ALL, WAV_HEADER, b"one", complain), {"transient": 1}),
         ((READ_ALL, complain, WAV_HEADER, b"one"), {}),
+        ((READ_ALL, WAV_HEADER, b"one", logs("Error code: 401 from the usage report")), {}),
+        ((READ_ALL, WAV_HEADER, b"one", logs("No tags: %s", ValueError("bad frame"))), {}),
+        (
+            (READ, WAV_HEADER, b"one", logs("Stopped: %s", ValueError("Error code: 429"))),
+            {"capacity": 1},
+        ),
+        ((READ_ALL, logs("Error code: 402")), {"quota": 1}),
     ],
 )
-async def test_speech_whose_server_went_away_is_not_taken_for_whole(hass, moves, failures):
+async def test_the_log_explains_broken_speech_and_spoils_whole_speech_only_if_the_server_left(
+    hass, moves, failures
+):
     pool = await pool_of(hass, member := Speaker("a", moves))
     with pytest.raises(HomeAssistantError) if failures else nullcontext():
         await speak(pool, stream_of(["Good ", "morning"]))
@@ -131,3 +147,27 @@ async def test_the_sample_rate_asked_for_survives_failover(hass):
     second = Speaker("b", (READ_ALL, WAV_HEADER, bytes(3200)))
     pool = await pool_of(hass, speaker("a", BROKEN, preferred_sample_rate=22050), second)
     assert struct.unpack_from("<I", await speak(pool, preferred_sample_rate=48000), 24) == (48000,)
+
+
+async def test_text_that_came_after_one_failure_is_hidden_in_the_next_and_is_no_evidence(hass):
+    secret = "the safe has an invalid api key inside"
+    echo = HomeAssistantError(f"Cannot say {secret}")
+    first, second = Speaker("a", (READ, BROKEN)), Speaker("b", (READ_ALL, echo))
+    pool = await pool_of(hass, first, second, Speaker("c"))
+
+    async def text():
+        yield "Listen, "
+        await settle()
+        yield secret
+
+    await speak(pool, text())
+    await settle()
+    assert pool.about(second)["last_error"] == "Cannot say […]"
+    assert kinds(pool) == ["transient", "unknown"]
+
+
+async def test_a_member_that_takes_only_whole_texts_gets_them_whole(hass):
+    mute, member = WholeSpeaker("a", None), WholeSpeaker("b", WAV_HEADER + b"b")
+    pool = await pool_of(hass, mute, member)
+    assert await speak(pool, stream_of(["Good ", "morning"])) == WAV_HEADER + b"b"
+    assert (member.asked, kinds(pool)) == (["Good morning"], ["unknown"])

@@ -9,6 +9,7 @@ from tools.stubs import SILENT, Tasker
 
 from .common import able, run
 
+
 async def test_attachments_go_only_to_a_member_that_takes_them(hass, tmp_path):
     (tmp_path / "door.png").write_bytes(b"door")
     blind, sighted = Tasker("a"), able("b", Feature.GENERATE_DATA | Feature.SUPPORT_ATTACHMENTS)

@@ -1,5 +1,6 @@
 import asyncio
 import logging
+from weakref import WeakValueDictionary
 
 import pytest
 
@@ -7,6 +8,8 @@ from homeassistant.components import stt
 from tests.common import BROKEN, pool_of, restart
 from tools.callers import RECORDING, settle, transcribe, wav_metadata
 from tools.stubs import READ, READ_ALL, SILENT, Listener
+
+from .common import join_as, kinds
 
 MEMBER_LOG = logging.getLogger("custom_components.some_member")
 HUGE = RECORDING * 200
@@ -91,3 +94,67 @@ async def test_members_that_cannot_take_the_language_or_the_audio_are_passed_ove
     entity = stt.async_get_speech_to_text_entity(hass, pool.entity_id)
     assert entity.check_metadata(wav_metadata("de"))
     assert entity.audio_processing.requires_external_vad
+
+
+def logs(*message):
+    return lambda: MEMBER_LOG.error(*message)
+
+
+@pytest.mark.parametrize(
+    ("integration", "moves", "failures"),
+    [
+        ("cloud", (), []),
+        (
+            "cloud",
+            (logs("Voice error: %s", OSError("Error processing en-US speech: 429")),),
+            ["capacity"],
+        ),
+        (
+            "cloud",
+            (logs("Voice error: %s", OSError("Error processing en-US speech: 401")),),
+            ["transient"],
+        ),
+        ("other", (), ["unknown"]),
+        ("other", (logs('{"text": ""}'),), []),
+        ("other", (logs("Got %s", {"task": "transcribe", "text": " "}),), []),
+        ("other", (logs('{"usage": {"seconds": 1}, "text": ""}'),), []),
+        ("other", (logs('{"error": {"text": "Bad audio"}}'),), ["unknown"]),
+    ],
+)
+async def test_an_error_that_means_silence_is_no_failure_and_uploads_nothing_more(
+    hass, integration, moves, failures
+):
+    first = await join_as(hass, integration, Listener("a", (READ_ALL, *moves, None)))
+    pool = await pool_of(hass, first, Listener("b"))
+    assert (await transcribe(pool)).text == ("b" if failures else None)
+    await settle()
+    assert (kinds(pool), pool.exhaustions) == (failures, [])
+
+
+async def test_with_logging_turned_down_a_bare_error_may_be_a_refusal(hass, caplog):
+    caplog.set_level(logging.CRITICAL, "homeassistant.components.cloud")
+    pool = await pool_of(hass, await join_as(hass, "cloud", Listener("a", None)), Listener("b"))
+    assert ((await transcribe(pool)).text, kinds(pool)) == ("b", ["unknown"])
+
+
+async def test_a_logged_error_does_not_spoil_a_transcript(hass):
+    pool = await pool_of(hass, Listener("a", (logs("%s", BROKEN), "a")), Listener("b"))
+    assert ((await transcribe(pool)).text, kinds(pool)) == ("a", [])
+
+
+async def test_a_recording_is_released_when_its_call_ends(hass):
+    class Chunk(bytearray):
+        pass
+
+    kept = WeakValueDictionary()
+
+    async def speaking():
+        for number in range(3):
+            yield kept.setdefault(number, Chunk(b"and"))
+
+    first, second = Listener("a", (READ, logs("%s", "Down"), None)), Listener("b")
+    assert (await transcribe(await pool_of(hass, first, second), speaking())).text == "b"
+    assert len(kept) == 3
+    del first.read, second.read
+    await settle()
+    assert not kept

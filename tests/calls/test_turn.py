@@ -8,12 +8,12 @@ import pytest
 from homeassistant.components import conversation
 from homeassistant.core import Context
 from homeassistant.helpers import intent
-from homeassistant.setup import async_setup_component
 from tests.common import BROKEN, INTEGRATION, ask, pool_of
-from tools.callers import Voice, converse, settle, speech
+from tools.callers import converse, settle, speech
 from tools.stubs import Agent, OpaqueAgent, Use
 
-from .common import BUILT_IN, FEED, SORRY, OwnPromptAgent, kinds, model
+from .common import BUILT_IN, FEED, SORRY, kinds, model
+
 
 def turns(member):
     return [(content.role, content.content) for content in member.history[1:]]
@@ -138,7 +138,14 @@ async def test_an_outage_is_not_hidden_behind_a_decline(hass, order):
 
 @pytest.mark.parametrize(
     ("language", "translation"),
-    [("de", "de"), ("fr-CA", "fr"), ("pl", "pl"), ("zh-TW", "zh-Hant"), ("*", "nl"), ("en-GB", "en")],
+    [
+        ("de", "de"),
+        ("fr-CA", "fr"),
+        ("pl", "pl"),
+        ("zh-TW", "zh-Hant"),
+        ("*", "nl"),
+        ("en-GB", "en"),
+    ],
 )
 async def test_the_pools_own_sentences_are_in_the_conversations_language(
     hass, home, language, translation
