@@ -178,6 +178,26 @@ async def test_thinking_alone_is_no_answer(hass, providers, domain, platform):
 
 
 @pytest.mark.parametrize("domain", MODELS)
+@pytest.mark.parametrize(
+    ("tool", "answer", "failures"),
+    [("feed", "", []), ("look", "Hello from spare", ["unsupported"])],
+)
+async def test_silence_after_a_tool_is_an_answer_if_that_acted(
+    hass, providers, home, domain, tool, answer, failures
+):
+    quiet, spare = [
+        await providers.add(domain, name, ["conversation"], llm_hass_api=["home"])
+        for name in ("quiet", "spare")
+    ]
+    quiet.script.script(Reply(tool=(tool, {})), Reply(text=""))
+    pool = await pool_of(hass, "conversation", quiet, spare)
+    assert (await ask(pool), kinds(pool)) == (answer, failures)
+    assert pool.about(quiet.entities["conversation"])["requests_today"] == len(
+        quiet.script.requests
+    )
+
+
+@pytest.mark.parametrize("domain", MODELS)
 async def test_prose_is_not_structured_data(hass, providers, domain):
     chatty, spare = [await providers.add(domain, name, ["ai_task"]) for name in ("chatty", "spare")]
     chatty.script.script(Reply(text="I count three cats."))

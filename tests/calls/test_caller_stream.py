@@ -69,13 +69,13 @@ async def test_the_words_of_a_stalled_member_are_closed_and_the_next_goes_on(
     voice = Voice(hass, agent=pool, mouth=mouth)
     _, seconds = await clock.time(voice.run())
     await clock.advance(60)
-    assert (voice.streamed, "".join(mouth.read), seconds) == (words, words, 2 * 15 + 1)
+    assert (voice.streamed, "".join(mouth.read), seconds) == (words, words, 15 + 1)
     assert (home.done, first.running, pool.failures(first)) == (done, 0, {})
 
 
 async def test_a_member_that_goes_on_first_is_not_interrupted(clock, hass, mouth):
     second = Agent("b", (10, "Noon."))
-    pool = await pool_of(hass, Agent("a", (LONG, 35, "The end.")), second)
+    pool = await pool_of(hass, Agent("a", (LONG, 20, "The end.")), second)
     await clock.time(Voice(hass, agent=pool, mouth=mouth).run())
     assert ("".join(mouth.read), len(second.asked)) == (LONG + "The end.", 1)
 

@@ -66,6 +66,12 @@ async def test_an_exception_from_an_action_is_no_evidence_about_the_agent(hass, 
     assert (pool.statuses(), pool.failures(first)) == (["healthy"] * 2, {})
 
 
+async def test_its_words_after_an_action_may_be_about_that_action(hass, home, run_script):
+    first = OpaqueAgent("a", (run_script, "It went wrong: 401 Unauthorized"), code="unknown")
+    pool = await pool_of(hass, first, model("b"))
+    assert (await ask(pool), pool.statuses()) == ("b", ["healthy"] * 2)
+
+
 @pytest.mark.parametrize(
     ("failure", "done"),
     [

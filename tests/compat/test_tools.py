@@ -1,7 +1,7 @@
 """What the tools of Home Assistant's own Assist API count as having done."""
 
 import pytest
-from pytest_homeassistant_custom_component.common import async_mock_service
+from pytest_homeassistant_custom_component.common import MockConfigEntry, async_mock_service
 import voluptuous as vol
 
 from homeassistant.components import intent as intents
@@ -29,9 +29,10 @@ def assistant(name, *steps):
 async def watered(hass):
     """The calls that the script `water` has made."""
     config = {"script": SCRIPTS, "input_boolean": {"lamp": {"name": "Lamp"}}}
-    for domain in ("intent", *config):
+    MockConfigEntry(domain="shopping_list").add_to_hass(hass)
+    for domain in ("intent", "shopping_list", *config):
         assert await async_setup_component(hass, domain, config)
-    for entity_id in ("script.water", "input_boolean.lamp"):
+    for entity_id in ("script.water", "input_boolean.lamp", "todo.shopping_list"):
         async_expose_entity(hass, "conversation", entity_id, True)
     return async_mock_service(hass, "garden", "water", vol.Schema({"litres": int}))
 
@@ -49,6 +50,7 @@ def satellite(pool, on_timer=lambda event, timer: None):
         (Use("intent__HassTurnOn", name=["Lamp", 3]), False),
         (Use("intent__HassTurnOn"), False),
         (Use("intent__HassCancelTimer"), False),
+        (Use("todo__HassListCompleteItem", name="Shopping List", item="Moon"), False),
         (Use("script__water", area="Moon"), False),
         (Use("script__water", litres="many"), True),
         (Use("intent__HassTurnOn", name="Lamp"), True),
