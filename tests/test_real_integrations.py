@@ -230,8 +230,13 @@ async def test_a_stalled_answer_is_taken_over_and_its_request_closed(hass, provi
     ]
     slow.script.script(Reply(text="Half whole", stall=True))
     assert await async_setup_component(hass, "assist_pipeline", {})
-    voice = Voice(hass, agent=await pool_of(hass, "conversation", slow, spare, timeout=2))
-    await voice.run()
+    # However slow this computer is, the spare cannot start before the first words.
+    hass.states.async_set(begun := "input_boolean.begun", "off")
+    limits = [{}, {"only_when": begun}]
+    voice = Voice(
+        hass, agent=await pool_of(hass, "conversation", slow, spare, limits=limits, timeout=4)
+    )
+    await voice.run(on_words=lambda: hass.states.async_set(begun, "on"))
     assert voice.streamed == "Half …\nHello from spare"
     await until(lambda: not slow.script.open_requests)
 

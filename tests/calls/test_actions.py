@@ -123,6 +123,18 @@ async def test_a_member_that_adds_whole_messages_is_gated_too(hass, home):
     assert pool.about(whole)["requests_today"] == 2
 
 
+async def test_a_member_whose_own_api_is_gone_has_failed(hass):
+    class Explains(Agent):
+        async def _async_handle_message(self, user_input, chat_log):
+            try:
+                return await super()._async_handle_message(user_input, chat_log)
+            except conversation.ConverseError as error:
+                return error.as_conversation_result()
+
+    pool = await pool_of(hass, Explains("a", api="gone"), Agent("b"))
+    assert (await ask(pool), pool.failovers[0]["message"]) == ("b", "Error preparing LLM API")
+
+
 async def test_tasks_act_once_and_as_their_own_caller(hass, home):
     pool = await pool_of(hass, Tasker("a", (FEED, BROKEN)), Tasker("b", (FEED, "Fed."), BROKEN))
     feed = partial(task_with_tools, pool, home)

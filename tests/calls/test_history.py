@@ -104,12 +104,12 @@ async def test_a_search_at_a_provider_is_left_out_and_the_built_in_agents_intent
         "Rain.",
     )
     pool = await pool_of(hass, BUILT_IN, Agent("a", moves, BROKEN), reader := Agent("b"))
-    turn = None
+    turn = await converse(pool, "Never mind", agent_id=BUILT_IN)
     for text in ("Never mind", "Ponder the sky", "Ponder jam"):
         turn = await converse(pool, text, turn)
 
-    assert [call.tool_name for call in calls_in(reader.history)] == ["HassNevermind"]
-    assert [content.role for content in reader.history].count("tool_result") == 1
+    assert [call.tool_name for call in calls_in(reader.history)] == ["HassNevermind"] * 2
+    assert [content.role for content in reader.history].count("tool_result") == 2
     assert reader.history[-2].content == "Rain."
 
 

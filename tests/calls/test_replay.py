@@ -2,9 +2,11 @@ import asyncio
 from random import Random
 
 from hypothesis import given, strategies as st
+import pytest
 
 from custom_components.ai_pool.calls.replay import Reader, Replay
 from custom_components.ai_pool.calls.wav import has_audio
+from tools.callers import stream_of
 from tools.stubs import WAV_HEADER
 
 
@@ -47,3 +49,12 @@ def test_no_part_of_a_wav_header_is_audio(note, audio):
     assert not any(has_audio(header[:end]) for end in range(len(header) + 1))
     assert has_audio(header + audio)
     assert has_audio(b"ID3" + audio)
+
+
+async def test_a_task_that_outlives_its_attempt_does_not_take_a_part_for_the_whole():
+    replay = Replay(stream_of([b"one", b"two"]))
+    with replay.flowing(asyncio.create_task, lambda error: None):
+        with replay.read_by(Reader()) as stream:
+            assert await anext(stream) == b"one"
+        with pytest.raises(asyncio.CancelledError):
+            await anext(stream)

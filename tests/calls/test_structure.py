@@ -129,3 +129,7 @@ def test_at_any_depth_right_values_stay_text_is_converted_and_a_fault_is_named(f
     with pytest.raises(Flaw) as flaw:
         checked(schema, {"top": field.wrong})
     assert flaw.value.path == ("top", *field.path)
+
+
+def test_a_structure_without_fields_takes_anything():
+    assert checked(vol.Schema({}), ["cat"]) == ["cat"]

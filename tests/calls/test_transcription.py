@@ -6,7 +6,7 @@ import pytest
 
 from homeassistant.components import stt
 from tests.common import BROKEN, pool_of, restart
-from tools.callers import RECORDING, settle, transcribe, wav_metadata
+from tools.callers import RECORDING, settle, stream_of, transcribe, wav_metadata
 from tools.stubs import READ, READ_ALL, SILENT, Listener
 
 from .common import join_as, kinds
@@ -158,3 +158,9 @@ async def test_a_recording_is_released_when_its_call_ends(hass):
     del first.read, second.read
     await settle()
     assert not kept
+
+
+async def test_a_member_that_takes_a_huge_recording_slowly_keeps_its_deadline_away(clock, hass):
+    pool = await pool_of(hass, Listener("a", (*(20, READ) * 3, "a")), audio_buffer_mb=1)
+    result, seconds = await clock.time(transcribe(pool, stream_of([HUGE] * 3)))
+    assert (result.text, seconds) == ("a", 60)

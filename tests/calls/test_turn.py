@@ -7,7 +7,7 @@ import pytest
 
 from homeassistant.components import conversation
 from homeassistant.core import Context
-from homeassistant.helpers import intent
+from homeassistant.helpers import chat_session, intent
 from tests.common import BROKEN, INTEGRATION, ask, pool_of
 from tools.callers import converse, settle, speech
 from tools.stubs import Agent, OpaqueAgent, Use
@@ -83,6 +83,14 @@ async def test_the_reply_to_a_question_goes_to_the_member_that_asked(hass):
     pool = await pool_of(hass, Agent("a", "Which?", "a"), Agent("b"), strategy="round_robin")
     question = await converse(pool)
     assert [speech(await converse(pool, "That", question)) for _ in range(2)] == ["a", "b"]
+
+
+async def test_a_question_that_gets_no_reply_is_forgotten_with_its_conversation(clock, hass):
+    await converse(pool := await pool_of(hass, Agent("a", "Which?")))
+    waiting = conversation.async_get_agent(hass, pool.entity_id)._awaiting_reply
+    assert len(waiting) == 1
+    await clock.advance(3 * chat_session.CONVERSATION_TIMEOUT.total_seconds())
+    assert waiting == {}
 
 
 @pytest.mark.parametrize(

@@ -152,3 +152,11 @@ async def test_the_cache_does_not_play_a_voice_that_was_changed(hass):
     for _ in range(2):
         await announce(pool)
     assert voices_asked_of(member) == ["ann", "ava"]
+
+
+async def test_nor_one_that_was_changed_without_a_reload(hass):
+    pool = await pool_of(hass, member := speaker("a", voice="amy"))
+    await announce(pool)
+    member._attr_default_options = {"voice": "ann"}
+    await announce(pool)
+    assert voices_asked_of(member) == ["amy", "ann"]
