@@ -261,7 +261,6 @@ async def test_a_phrase_that_speech_to_phrase_does_not_know_passes_a_whisper_tha
     ]
     cloud = await providers.add(OPENAI, "cloud", ["stt"])
     phrases.script.script(Reply(text=""))
-    cloud.script.script(Reply(delay=0.05))
     pool = await pool_of(hass, "stt", phrases, whisper, cloud)
     await whisper.server.stop()
     assert await ask_often(pool, 4) == ["Hello from cloud"] * 4
@@ -269,8 +268,8 @@ async def test_a_phrase_that_speech_to_phrase_does_not_know_passes_a_whisper_tha
 
     await whisper.server.start()
     whisper.script.script(Reply(text=""))
-    await pool.reset()
-    assert (await ask(pool), len(cloud.script.requests)) == ("", 4)
+    in_turn = await pool_of(hass, "stt", phrases, whisper, cloud, early_start=False)
+    assert (await ask(in_turn), len(cloud.script.requests)) == ("", 4)
 
 
 async def test_wyoming_declines_or_acts_and_its_intent_stays_in_the_history(hass, providers):

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from homeassistant.components import ai_task, conversation, stt, tts
 from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import intent, llm
 from homeassistant.helpers.entity import Entity
 from homeassistant.helpers.entity_component import DATA_INSTANCES
@@ -107,6 +108,8 @@ class Tasker(Stub, ai_task.AITaskEntity):
 
     async def _async_generate_data(self, task: Any, chat_log: conversation.ChatLog) -> Any:
         await self._chat(task, chat_log)
+        if chat_log.content[-1].role != "assistant":
+            raise HomeAssistantError("The model wrote nothing")
         text = chat_log.content[-1].content
         data = json.loads(text) if task.structure else text
         return ai_task.GenDataTaskResult(chat_log.conversation_id, data)
