@@ -12,11 +12,7 @@ SKIPPED = {"outcome": "skipped", "kind": None, "error": None, "seconds": None}
 
 
 async def results_of(pool):
-    data = {"pool": pool.entry.entry_id}
-    response = await pool.hass.services.async_call(
-        "ai_pool", "test_members", data, blocking=True, return_response=True
-    )
-    return list(response["members"].values())
+    return list((await pool.test_members()).values())
 
 
 async def outcomes(pool):

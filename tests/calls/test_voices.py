@@ -4,7 +4,8 @@ import pytest
 
 from homeassistant.components import tts
 from homeassistant.exceptions import HomeAssistantError
-from tests.common import BROKEN, BUSY, pool_of, restart
+from tests.common import BROKEN, BUSY, pool_of
+from tests.restarts import pool_named
 from tools.callers import speak
 from tools.stubs import READ_ALL, WAV_HEADER, Speaker
 
@@ -106,15 +107,15 @@ async def test_a_member_that_refuses_a_voice_that_it_does_not_list_is_asked_once
     assert pool.about(first)["requests_today"] == len(asked)
 
 
-async def test_only_the_first_choices_speech_is_cached(hass, tmp_path):
-    first = Speaker("a", BROKEN, says("a"), BROKEN)
-    pool = await pool_of(hass, first, Speaker("b"))
-    assert (await announce(pool), list(tmp_path.rglob("*.wav"))) == ("b", [])
-    assert [await announce(pool) for _ in range(2)] == ["a", "a"]
+async def test_only_the_first_choices_speech_is_cached_also_across_a_restart(boot, tmp_path):
+    members = Speaker("a", BROKEN, says("a"), BROKEN), Speaker("b")
+    async with boot(*members) as (hass, _):
+        pool = await pool_of(hass, *members)
+        assert (await announce(pool), list(tmp_path.rglob("*.wav"))) == ("b", [])
+        assert [await announce(pool) for _ in range(2)] == ["a", "a"]
 
-    await first.async_remove()
-    await restart(pool, between=hass.data[tts.DATA_TTS_MANAGER].mem_cache.clear)
-    assert (await announce(pool), len(first.asked)) == ("a", 2)
+    async with boot(Speaker("b")) as (hass, _):
+        assert await announce(pool_named(hass, "Pool")) == "a"
 
 
 async def test_the_first_choice_depends_on_the_language_and_the_voice(hass):

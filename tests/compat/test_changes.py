@@ -6,9 +6,8 @@ import pytest
 
 from homeassistant.components import ai_task, tts
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import issue_registry as ir
 from tests.calls.common import WholeSpeaker, kinds
-from tests.common import BROKEN, ask, ask_often, pool_of
+from tests.common import BROKEN, ask, ask_often, causes, pool_of
 from tools.callers import generate, speak
 from tools.stubs import STUBS, WAV_HEADER, Agent, Listener, Speaker, Tasker
 
@@ -17,7 +16,7 @@ async def changed(self, *, new_argument):
     """The new signature of a method."""
 
 
-def assert_reported_once(hass, caplog, cause):
+async def assert_reported_once(hass, caplog, cause):
     (record,) = [
         record
         for record in caplog.records
@@ -25,11 +24,7 @@ def assert_reported_once(hass, caplog, cause):
     ]
     assert isinstance(record.exc_info[1].__cause__, cause)
     assert record.exc_info[1].__cause__.__traceback__
-    assert repairs(hass) == ["needs_update"]
-
-
-def repairs(hass):
-    return [i.translation_key for i in ir.async_get(hass).issues.values() if i.domain == "ai_pool"]
+    assert await causes(hass) == ["needs_update"]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +43,7 @@ async def test_a_changed_signature_asks_for_an_update(hass, caplog, monkeypatch,
     monkeypatch.setattr(stub, method, changed)
 
     assert await ask_often(pool, 3) == [None] * 3
-    assert_reported_once(hass, caplog, TypeError)
+    await assert_reported_once(hass, caplog, TypeError)
     assert (pool.statuses(), pool.failovers) == (["healthy"] * 2, [])
     for member in members:
         assert (pool.failures(member), pool.about(member)["requests_today"]) == ({}, 0)
@@ -57,8 +52,7 @@ async def test_a_changed_signature_asks_for_an_update(hass, caplog, monkeypatch,
 async def test_the_caller_and_the_tester_are_told_why(hass, monkeypatch):
     pool = await pool_of(hass, Tasker("a"))
     monkeypatch.setattr(Tasker, "internal_async_generate_data", changed)
-    test = hass.services.async_call("ai_pool", "test_members", {"pool": pool.entry.entry_id}, True)
-    for call in (generate(pool), test):
+    for call in (generate(pool), pool.test_members()):
         with pytest.raises(HomeAssistantError, match="Update AI Pool"):
             await call
 
@@ -71,7 +65,7 @@ async def test_a_change_in_how_a_task_gets_its_chat_log_is_noticed(hass, caplog,
     monkeypatch.setattr(ai_task.AITaskEntity, "internal_async_generate_data", generate_data)
     with pytest.raises(HomeAssistantError, match="Update AI Pool"):
         await generate(pool)
-    assert_reported_once(hass, caplog, TypeError)
+    await assert_reported_once(hass, caplog, TypeError)
 
 
 async def test_a_substitute_still_speaks_when_the_speech_cache_has_changed(
@@ -80,10 +74,10 @@ async def test_a_substitute_still_speaks_when_the_speech_cache_has_changed(
     pool = await pool_of(hass, Speaker("a", BROKEN), Speaker("b"))
     monkeypatch.delattr(hass.data[tts.DATA_TTS_MANAGER], "file_cache")
     assert (await speak(pool), kinds(pool)) == (WAV_HEADER + b"b", ["transient"])
-    assert_reported_once(hass, caplog, AttributeError)
+    await assert_reported_once(hass, caplog, AttributeError)
 
 
 @pytest.mark.parametrize("stub", STUBS.values())
 async def test_a_members_own_type_error_is_still_its_failure(hass, stub):
     pool = await pool_of(hass, stub("a", TypeError("takes 2 arguments")), stub("b"))
-    assert (await ask(pool), kinds(pool), repairs(hass)) == ("b", ["unknown"], [])
+    assert (await ask(pool), kinds(pool), await causes(hass)) == ("b", ["unknown"], [])
