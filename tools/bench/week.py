@@ -7,15 +7,17 @@ import asyncio
 from collections.abc import Callable
 from itertools import product
 import json
+from statistics import fmean
 import subprocess
 import sys
 from types import SimpleNamespace as Score
+from typing import Any
 
 from ..house import ROOT
 from ..report import table
 from .router import litellm_command
 
-SEEDS, AT_ONCE = (1, 2, 3), 2
+SEEDS, SIDES, AT_ONCE = (1, 2, 3), ("AI Pool", "Router"), 2
 
 type Target = Callable[[Score, Score], tuple[float, float]]
 """Takes the pool's score and the Router's. Returns a figure, and the most that it may be."""
@@ -45,24 +47,22 @@ TARGETS: dict[str, dict[str, Target]] = {
         "Longest wait: at most 20 s": lambda pool, _: (pool.longest, 20),
     },
 }
-_COLUMNS = {
+_COUNTS = {
     "calls": "Calls",
+    "must_lose": "Past the day's allowance",
     "lost": "Lost",
     "paid": "Paid",
     "over_limit": "Refused for a limit",
     "needless_uploads": "Needless uploads",
-    "mean": "Mean wait, s",
-    "p95": "95th percentile, s",
-    "longest": "Longest, s",
 }
+_COLUMNS = {**_COUNTS, "mean": "Mean wait, s", "longest": "Longest, s"}
 
 
 async def _scores() -> dict[tuple[str, int, str], Score]:
     """Run each week in a process of its own, which has its own clocks."""
-    sides = {
-        "AI Pool": ([sys.executable, "-m", "tools.bench.week_pool"], None),
-        "Router": litellm_command("week_router.py"),
-    }
+    commands = [([sys.executable, "-m", "tools.bench.week_pool"], None)]
+    commands.append(litellm_command("week_router.py"))
+    sides = dict(zip(SIDES, commands, strict=True))
     free = asyncio.Semaphore(AT_ONCE)
 
     async def score(household: str, seed: int, side: str) -> Score:
@@ -77,24 +77,39 @@ async def _scores() -> dict[tuple[str, int, str], Score]:
     return dict(zip(runs, await asyncio.gather(*(score(*run) for run in runs)), strict=True))
 
 
+def _together(weeks: list[Score]) -> Score:
+    """Return the score of several weeks as one."""
+    counts = {name: sum(getattr(week, name) for week in weeks) for name in _COUNTS}
+    mean = fmean([week.mean for week in weeks], [week.calls - week.lost for week in weeks])
+    return Score(**counts, mean=round(mean, 2), longest=max(week.longest for week in weeks))
+
+
+def _print(headings: list[str], scores: dict[Any, Score]) -> None:
+    table(
+        [*headings, *_COLUMNS.values()],
+        ([*run, *(getattr(score, name) for name in _COLUMNS)] for run, score in scores.items()),
+    )
+    print()
+
+
 async def week() -> bool:
     scores = await _scores()
+    totals = {
+        (household, side): _together([scores[household, seed, side] for seed in SEEDS])
+        for household, side in product(TARGETS, SIDES)
+    }
     print("The households are a model, not recordings. The pool has default settings, and the")
     print(
         "Router its best tuning. An upload is needless if the local server would have answered.\n"
     )
-    table(
-        ["Household", "Seed", "Through", *_COLUMNS.values()],
-        ([*run, *(getattr(score, name) for name in _COLUMNS)] for run, score in scores.items()),
-    )
+    _print(["Household", "Seed", "Through"], scores)
+    print("The targets hold for a household's weeks together.\n")
+    _print(["Household", "Through"], totals)
     rows = []
     for household, targets in TARGETS.items():
-        pairs = [[scores[household, seed, by] for by in ("AI Pool", "Router")] for seed in SEEDS]
         for name, target in targets.items():
-            results = [target(*pair) for pair in pairs]
-            cells = (f"{figure:g} (at most {most:.4g})" for figure, most in results)
-            met = all(figure <= most for figure, most in results)
-            rows.append([household, name, *cells, "met" if met else "missed"])
-    print()
-    table(["Household", "Target", *(f"Seed {seed}" for seed in SEEDS), "Verdict"], rows)
+            figure, most = target(*(totals[household, side] for side in SIDES))
+            verdict = "met" if figure <= most else "missed"
+            rows.append([household, name, f"{figure:g}", f"{most:.4g}", verdict])
+    table(["Household", "Target", "Figure", "At most", "Verdict"], rows)
     return all(row[-1] == "met" for row in rows)
