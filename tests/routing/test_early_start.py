@@ -37,12 +37,13 @@ async def test_a_dead_member_costs_one_head_start_and_is_back_at_once(clock, has
     pool = await pool_of(hass, first, second, timeout=40)
 
     assert [await clock.time(ask(pool)) for _ in range(3)] == [("b", 10), ("b", 0.02), ("b", 0.02)]
-    assert (pool.statuses()[0], first.running, pool.failovers) == ("healthy", 1, [])
+    assert (pool.statuses()[0], first.running, pool.failovers) == ("healthy", 2, [])
 
     first.script(alive)
     assert await clock.time(ask(pool)) == ("a", 0)
     await clock.advance(40)
-    assert [(event["kind"], event["attempt"]) for event in pool.failovers] == [("transient", 1)]
+    assert [(event["kind"], event["attempt"]) for event in pool.failovers] == [("transient", 1)] * 2
+    assert pool.statuses()[0] == "healthy", "an old attempt's deadline made it failing"
     first.script(SILENT)
     assert await clock.time(ask(pool)) == ("b", 10), "an old attempt's deadline made it suspect"
 
@@ -63,7 +64,7 @@ async def test_an_early_starter_still_saves_the_call_if_the_leader_breaks_off(cl
 
 
 async def test_an_overtaken_member_takes_the_call_if_the_winner_fails(clock, hass):
-    first, second = Agent("a", (20, "a")), Agent("b", ("half", 50, "more", 50, BROKEN))
+    first, second = Agent("a", (20, "a")), Agent("b", ("half", *(10, "more") * 9, 10, BROKEN))
     pool = await pool_of(hass, first, second)
     assert await clock.time(ask(pool)) == ("a", 115), "waiting for the floor is not silence"
     assert [event["member"] for event in pool.failovers] == [second.entity_id]
@@ -82,7 +83,7 @@ async def test_an_overtaken_member_runs_on_until_its_verdict(clock, hass):
     assert (first.running, pool.failures(first)) == (0, {"capacity": 1})
 
 
-async def test_a_member_keeps_only_its_oldest_overtaken_attempt(clock, hass):
+async def test_of_attempts_that_overlap_a_member_keeps_only_the_oldest_overtaken_one(clock, hass):
     first, second = Agent("a", SILENT), Agent("b", (5, "b"), "b")
     pool = await pool_of(hass, first, second)
     older = asyncio.create_task(ask(pool))
@@ -93,10 +94,23 @@ async def test_a_member_keeps_only_its_oldest_overtaken_attempt(clock, hass):
     assert (first.running, pool.failures(first)) == (0, {"transient": 1})
 
 
-async def test_a_standby_starts_early_only_behind_a_suspect_member(clock, hass):
-    first = Agent("a", (40, "a"), BROKEN, BROKEN, SILENT)
+async def test_a_member_that_is_back_is_used_again_while_an_older_request_hangs(clock, hass):
+    first = Agent("a", SILENT, (3, "a"))
+    pool = await pool_of(hass, first, Agent("b", (1, "b")), timeout=200)
+    assert await clock.time(ask(pool)) == ("b", 51)
+
+    calls = []
+    for _ in range(5):  # Each is overtaken before the one before it can answer.
+        calls.append(asyncio.create_task(ask(pool)))
+        await clock.advance(1.1)
+    await clock.advance(3)
+    assert [call.result() for call in calls] == ["b", "b", "b", "a", "a"]
+    assert first.running == 1
+
+
+async def test_a_standby_starts_at_once_behind_a_suspect_member(clock, hass):
+    first = Agent("a", BROKEN, BROKEN, SILENT)
     pool = await pool_of(hass, first, Agent("b"), limits=[{}, {"standby": True}])
-    assert await clock.time(ask(pool)) == ("a", 40)
     await ask_often(pool, 2)
     assert await clock.time(ask(pool)) == ("b", 0.02)
 
@@ -105,6 +119,12 @@ async def test_a_last_resort_does_not_start_early(clock, hass):
     pool = await pool_of(hass, Agent("a", BROKEN, SILENT), Agent("b", BUSY, "b"), cooldown=3600)
     await ask(pool)
     assert await clock.time(ask(pool)) == ("b", 60)
+
+
+async def test_a_member_starts_early_as_soon_as_its_cooldown_ends(clock, hass):
+    pool = await pool_of(hass, Agent("a", BROKEN, SILENT), Agent("b", BUSY, "b"), cooldown=25)
+    await ask(pool)
+    assert await clock.time(ask(pool)) == ("b", 25)
 
 
 async def test_with_early_start_off_each_member_gets_its_whole_deadline(clock, hass):

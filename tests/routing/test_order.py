@@ -85,7 +85,7 @@ async def test_every_type_fails_over_and_never_asks_a_disabled_member_again(hass
     pool = await pool_of(hass, locked, broken, spare, early_start=False)
     assert await ask_often(pool, 2) == ["c", "c"]
     assert (len(locked.asked), len(broken.asked)) == (1, 2)
-    assert pool.statuses() == ["disabled", "healthy", "healthy"]
+    assert pool.statuses() == ["disabled", "failing", "healthy"]
     assert pool.state.attributes["last_member"] == spare.entity_id
 
 

@@ -1,12 +1,21 @@
+import asyncio
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from custom_components.ai_pool.usage.allowance import GEMINI, quota_returns
+from custom_components.ai_pool.failures.kinds import Kind, Verdict
+from custom_components.ai_pool.usage.counters import Usage
+from custom_components.ai_pool.usage.meter import Meter
+from custom_components.ai_pool.usage.periods import Moment
+from custom_components.ai_pool.usage.providers import provider_of
+from custom_components.ai_pool.usage.registry import Registry, Source
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util import dt as dt_util
 from tests.common import BUSY, SPENT, ask, ask_often, pool_of
+from tests.routing.common import busy_for
+from tools.providers import GEMINI, OPENAI
+from tools.standins.script import Limit, Reply
 from tools.stubs import Tasker
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -28,6 +37,15 @@ async def test_a_cooldown_doubles_to_eight_times_until_a_success(clock, hass):
         assert pool.statuses()[0] == "healthy"
     assert await ask_often(pool, 2) == ["a", "b"]
     assert cooling_for(pool, busy) == 10
+
+
+async def test_the_refusals_of_other_pools_double_a_cooldown_too(clock, hass):
+    busy = Tasker("a", BUSY)
+    one, two = [await pool_of(hass, busy, cooldown=10) for _ in range(2)]
+    for pool, seconds in ((one, 10), (two, 20), (one, 40)):
+        await ask(pool)
+        assert cooling_for(one, busy) == cooling_for(two, busy) == seconds
+        await clock.advance(seconds + 0.1)
 
 
 async def test_a_refusal_during_a_cooldown_does_not_double_it(clock, hass):
@@ -87,6 +105,19 @@ async def test_a_clock_set_back_forgets_no_count_and_stretches_no_wait(clock, ha
 
 
 @pytest.mark.parametrize(
+    "limit",
+    [{"daily_limit": 1}, {"budgets": [{"amount": 1, "counts": "requests", "period": "day"}]}],
+)
+async def test_what_was_spent_while_the_clock_was_ahead_holds_for_one_day(clock, hass, limit):
+    pool = await pool_of(hass, Tasker("a"), limits=[limit | {"hard_limit": True}])
+    await ask(pool)
+    clock.freezer.move_to("2026-01-01 11:00:00+00:00")
+    assert await ask(pool) is None
+    clock.freezer.tick(86400)
+    assert await ask(pool) == "a"
+
+
+@pytest.mark.parametrize(
     ("refused", "wait", "provider", "model", "back"),
     [
         ("01-10T03:00", None, GEMINI, "flash", "01-10T09:00"),
@@ -102,4 +133,61 @@ def test_a_spent_quota_returns_at_the_first_reset(refused, wait, provider, model
     def at(time):
         return datetime.fromisoformat(f"2027-{time}").replace(tzinfo=BERLIN).timestamp()
 
-    assert quota_returns(at(refused), BERLIN, wait, provider, model) == at(back)
+    now = Moment(at(refused), 0, BERLIN).seen_from(BERLIN)
+    meter = Meter(
+        Registry(), Source("key", "member", model, provider_of(provider, None, model)), []
+    )
+    request = meter.open_request(now, Usage(), lambda spending: None, for_image=False)
+    meter.refused(request, Verdict(Kind.QUOTA, "Spent", wait), now, 60)
+    assert [hold.until for hold in meter.holds(now)] == [at(back)]
+
+
+@pytest.mark.parametrize(("domain", "until"), [(GEMINI, "11T00:00:00"), (OPENAI, "10T12:00:40")])
+async def test_a_short_wait_on_a_daily_refusal_is_false_only_for_gemini(
+    clock, hass, providers, domain, until
+):
+    account = await providers.add(domain, "free", ["ai_task"])
+    account.script.script(Reply(limit=Limit(20, "day", wait=40)))
+    await ask(pool := await pool_of(hass, member := account.entities["ai_task"]))
+    assert pool.about(member)["exhausted_until"] == f"2027-03-{until}+01:00"
+
+
+async def test_a_spent_member_is_left_in_peace_by_every_pool_for_longer_each_time(clock, hass):
+    member = Tasker("a", SPENT)
+    one, two = await pool_of(hass, member), await pool_of(hass, member)
+    await ask_often(one, 2)
+    for asked, minutes in enumerate((1, 2, 4, 8, 16, 30, 30), 2):
+        clock.freezer.tick(minutes * 60 - 1)
+        await ask(two)
+        assert len(member.asked) == asked
+        clock.freezer.tick(2)
+        await asyncio.gather(ask(one), ask(two))
+
+    await two.reset()
+    await ask_often(one, 3)
+    clock.freezer.tick(61)
+    await ask(one)
+    assert len(member.asked) == 9 + 3, "after a reset it starts from a minute again"
+
+
+async def test_last_resorts_that_were_sent_together_do_not_double_the_peace(clock, hass):
+    pool = await pool_of(hass, member := Tasker("a", SPENT, *[(1, SPENT)] * 3, "a"))
+    await ask(pool)
+    await clock.time(asyncio.gather(*(ask(pool) for _ in range(3))))
+    clock.freezer.tick(61)
+    assert (await ask(pool), len(member.asked)) == ("a", 5)
+
+
+async def test_the_peace_ends_when_the_quota_returns(clock, hass):
+    clock.freezer.move_to("2027-03-10 23:59:40+01:00")
+    pool = await pool_of(hass, Tasker("a", SPENT, SPENT, "a"))
+    assert await ask_often(pool, 3) == [None] * 3
+    await clock.advance(21)
+    assert (pool.statuses(), await ask(pool)) == (["healthy"], "a")
+
+
+@pytest.mark.parametrize(("refusal", "status"), [(busy_for(30), "cooling"), (SPENT, "exhausted")])
+async def test_an_answer_that_was_on_its_way_does_not_end_a_wait(clock, hass, refusal, status):
+    pool = await pool_of(hass, Tasker("a", (5, "a"), (1, refusal)))
+    assert await clock.time(asyncio.gather(ask(pool), ask(pool))) == (["a", None], 5)
+    assert pool.statuses() == [status]
