@@ -111,7 +111,8 @@ async def test_it_says_that_a_members_integration_is_disabled(hass, providers, c
     assert (member["name"], member["disabled_in_home_assistant"]) == ("Box", True)
 
 
-async def test_a_burst_is_one_message_and_nothing_follows_the_end(clock, hass, card):
+@pytest.mark.parametrize("unsent", [0, 1])
+async def test_a_burst_is_one_message_and_nothing_follows_the_end(clock, hass, card, unsent):
     pool = await pool_of(hass, Tasker("a"))
     subscription = (await card.subscribe())["id"]
     await card.picture()
@@ -119,7 +120,7 @@ async def test_a_burst_is_one_message_and_nothing_follows_the_end(clock, hass, c
     await clock.advance(1)
     assert (await card.picture())["today"]["calls"] == 20
 
-    await ask(pool)
+    await ask_often(pool, unsent)
     assert (await card.send("unsubscribe_events", subscription=subscription))["success"]
     await ask(pool)
     await clock.advance(1)

@@ -132,11 +132,14 @@ def names(pool):
     return {pool.hass.states.get(e.entity_id).name for e in entries if not e.disabled}
 
 
-async def test_names_follow_the_renamed_device_of_a_member(hass, providers):
+@pytest.mark.parametrize("loaded", [True, False])
+async def test_names_follow_the_renamed_device_of_a_member(hass, providers, loaded):
     box = await providers.add(OLLAMA, "Box", ["ai_task"])
     box.script.script(Reply(refusal="auth"))
     await ask(pool := await pool_of(hass, "ai_task.box", limits=[{"daily_limit": 5}]))
     device_id = er.async_get(hass).async_get("ai_task.box").device_id
+    if not loaded:
+        await hass.config_entries.async_unload(box.entry.entry_id)
 
     dr.async_get(hass).async_update_device(device_id, name_by_user="Attic")
 
