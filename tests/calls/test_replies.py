@@ -16,7 +16,14 @@ from .common import BUILT_IN, FEED, LOOK, SORRY, kinds, model, task_with_tools
 
 TOOLS = ("feed", "intent__HassTurnOn")
 PRINTED = '{"name": "feed", "arguments": {}}'
-BLANKS = ["", " \n", {"thinking_content": "Let me see"}, "<think>Let me see</think>\n", "<think>Le"]
+BLANKS = [
+    {},
+    "",
+    " \n",
+    {"thinking_content": "Let me see"},
+    "<think>Let me see</think>\n",
+    "<think>Le",
+]
 
 
 @pytest.mark.parametrize("blank", BLANKS)

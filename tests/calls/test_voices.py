@@ -107,6 +107,11 @@ async def test_a_member_that_refuses_a_voice_that_it_does_not_list_is_asked_once
     assert pool.about(first)["requests_today"] == len(asked)
 
 
+async def test_having_nothing_to_say_is_no_refusal_of_a_voice(hass):
+    pool = await pool_of(hass, member := speaker("a", READ_ALL, voice="own"))
+    assert (await speak(pool, "…", voice="nova"), voices_asked_of(member)) == (b"", ["nova"])
+
+
 async def test_only_the_first_choices_speech_is_cached_also_across_a_restart(boot, tmp_path):
     members = Speaker("a", BROKEN, says("a"), BROKEN), Speaker("b")
     async with boot(*members) as (hass, _):

@@ -1,5 +1,7 @@
 """What the tools of Home Assistant's own Assist API count as having done."""
 
+from unittest.mock import patch
+
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, async_mock_service
 import voluptuous as vol
@@ -62,6 +64,16 @@ async def test_a_tool_that_could_not_begin_did_not_act(hass, watered, tool, acte
     turn = await converse(pool, device_id=satellite(pool))
     assert '" not found' not in str(results(member)), "the tool must be on offer"
     assert (speech(turn) != SORRY) == acted
+
+
+@pytest.mark.parametrize("error", [intent.IntentHandleError, ValueError])
+async def test_an_intent_that_broke_midway_has_acted(hass, watered, error):
+    async def break_midway(*_):
+        raise error from OSError()
+
+    pool = await pool_of(hass, assistant("a", (Use("intent__HassTurnOn", name="Lamp"), BROKEN)))
+    with patch.object(intents.OnOffIntentHandler, "async_handle", break_midway):
+        assert speech(await converse(pool)).startswith("I acted")
 
 
 async def test_a_script_that_rewrites_its_arguments_is_still_known_again(
