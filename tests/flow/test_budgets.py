@@ -31,6 +31,7 @@ async def test_each_type_offers_its_own_units_in_words(hass, domain, units):
         ([budget(n) for n in range(1, 6)], "at most four budgets"),
         *(([budget(amount)], "a number above 0") for amount in (0, -1, "many", None, "inf", [])),
         ([{}], "a number above 0"),
+        *(([budget(1.5, counts)], "a whole number") for counts in ("requests", "tokens")),
         ([budget(5, "minutes")], "one of these: Requests, Tokens, US dollars"),
         ([budget(5, period="minute")], "a day or a month"),
         *(([budget(5, period="month", renews_on=day)], "from 1 to 28") for day in (0, 29, 1.5)),

@@ -15,6 +15,7 @@ from ..usage.limits import Period, Unit
 from .fields import RENEWS_ON, FormError, Rows, as_stored
 
 MOST_BUDGETS = 4
+_WHOLE_UNITS = (Unit.REQUESTS, Unit.CHARACTERS, Unit.TOKENS)
 _UNITS = {
     PoolType.AI_TASK: (Unit.REQUESTS, Unit.TOKENS, Unit.USD),
     PoolType.CONVERSATION: (Unit.REQUESTS, Unit.TOKENS, Unit.USD),
@@ -64,6 +65,8 @@ def _checked(hass: HomeAssistant, pool_type: PoolType, row: dict[str, Any]) -> d
     if counts not in _UNITS[pool_type]:
         units = ", ".join(sentence(hass, f"unit_{unit}") for unit in _UNITS[pool_type])
         raise FormError("budget_counts", units=units)
+    if counts in _WHOLE_UNITS and not amount.is_integer():
+        raise FormError("budget_not_whole")
     if period not in BUDGET_PERIODS:
         raise FormError("budget_period")
     budget = {"amount": amount, "counts": counts, "period": period}
