@@ -1,5 +1,6 @@
 """The demo's command, and both ways to install, each in a process of its own."""
 
+from importlib.metadata import distributions
 import json
 import shutil
 import subprocess
@@ -78,5 +79,8 @@ def test_a_bad_stamp_builds_nothing(tmp_path, stamp):
 
 def test_with_pip_from_git(tmp_path):
     install = sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index"
-    run(*install, "--target", tmp_path / "site", f"git+{ROOT.as_uri()}")
-    assert_routes_from(tmp_path, tmp_path / "site/custom_components/ai_pool")
+    run(*install, "--no-deps", "--target", tmp_path / "site", f"git+{ROOT.as_uri()}")
+    package = tmp_path / "site/custom_components/ai_pool"
+    (installed,) = distributions(path=[tmp_path / "site"])
+    assert installed.requires == json.loads((package / "manifest.json").read_text())["requirements"]
+    assert_routes_from(tmp_path, package)
