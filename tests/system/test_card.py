@@ -33,9 +33,10 @@ async def test_the_demo_wide_and_narrow_light_and_dark_in_english_and_german(dem
     await expect(camera.locator(".calls > li")).to_have_count(3)
     await user.look("card-wide-light-en", user.page.locator("hui-view"))
     await user.press("Show all", camera)
-    await expect(camera.locator(".calls > li")).to_have_count(13)
-    for step in ("Gemini failed (quota)", "Gemini was passed over", "Started early"):
+    await expect(camera.locator(".calls > li")).to_have_count(6)
+    for step in ("Gemini failed (quota)", "Gemini was passed over"):
         await user.sees(step, camera)
+    await user.sees("Started early", user.card("Assistant"))
     await user.sees(re.compile(r"Waited [\d.]+\ss in line"), user.card("Doorbell"))
     await user.sees_no(re.compile("Describe the porch|Feed the cat|Hello from"))
 

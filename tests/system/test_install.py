@@ -52,7 +52,7 @@ def test_the_demo_answers_every_call_and_logs_no_complaint():
     assert "Learned: Gemini allows 4 requests a day" in output
     assert "Learned: Free key allows 15 requests a minute" in output
     assert output.count(" s in line") == BURST
-    assert output.count("so the next started early") == 8
+    assert output.count("so the next started early") == 6
     assert output.endswith("Every call was answered.\n")
 
 

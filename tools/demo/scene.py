@@ -13,8 +13,8 @@ from .narrator import Narrator
 
 HELPERS = {"input_boolean": {"attic_power": {"name": "Attic power", "initial": True}}}
 BURST = 4
-_AWAKE, _ASLEEP = 6, 2
-"""Calls before a member falls silent, from which the pool learns its pace, and calls after."""
+_NAP = [False] * 6 + [True] * 2 + [False]
+"""A member answers until the pool knows its pace, is silent for two calls, and comes back."""
 _DELAYS = {"Gemini": 0.2, "OpenAI": 0.3, "Attic box": 0.12, "Attic voice": 0.08, "Free key": 0.2}
 _GEMINI_LIMIT = Limit(4, "day")
 _FREE_KEY_LIMIT = Limit(15, "minute", wait=3)
@@ -31,10 +31,10 @@ class Scene:
         """Call each pool, print who answered and why, and tell whether every call was answered."""
         self._refuse("Gemini", _GEMINI_LIMIT, after=_GEMINI_LIMIT.requests)
         answers = [
-            await self._round("Camera", "Attic box", ahead=_GEMINI_LIMIT.requests),
-            await self._round("Assistant", "Attic box"),
-            await self._round("Ears", "Attic voice"),
-            await self._round("Voice", "Attic voice"),
+            await self._round("Camera", "Attic box", [False] * (_GEMINI_LIMIT.requests + 2)),
+            await self._round("Assistant", "Attic box", _NAP),
+            await self._round("Ears", "Attic voice", _NAP),
+            await self._round("Voice", "Attic voice", _NAP),
             await self._burst("Doorbell", "Free key"),
         ]
         return all(answers)
@@ -45,10 +45,10 @@ class Scene:
         then = refusal if limit.period == "day" else usual
         self.accounts[title].script.script(*[usual] * after, refusal, then)
 
-    async def _round(self, name: str, sleeper: str, ahead: int = 0) -> bool:
-        """Make calls while a member falls silent and comes back. `ahead` go to another first."""
+    async def _round(self, name: str, sleeper: str, silences: list[bool]) -> bool:
+        """Make one call for each of `silences`, which says whether the sleeper is silent in it."""
         narrator, answered = Narrator(pool := self.pools[name]), True
-        for asleep in [False] * (ahead + _AWAKE) + [True] * _ASLEEP + [False]:
+        for asleep in silences:
             self.accounts[sleeper].script.script(Reply(delay=_DELAYS[sleeper], silent=asleep))
             answered &= bool(await answer_of(pool))
             await narrator.catch_up()
