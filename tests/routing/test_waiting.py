@@ -76,6 +76,45 @@ async def test_when_all_have_failed_a_busy_member_is_asked_again(clock, hass, st
     assert (len(broken.asked), len(pool.exhaustions)) == (1, result[0] is None)
 
 
+async def cooling_and_throttled(hass, *steps, **limits):
+    """Return a member that has just refused, and its pool. The other is due in a minute."""
+    busy = Tasker("a", *steps)
+    pool = await pool_of(
+        hass, busy, Tasker("b"), limits=[limits, ONE_A_MINUTE], cooldown=200, max_wait=120
+    )
+    await generate(pool, "0")
+    return busy, pool
+
+
+async def test_several_waiting_calls_try_a_cooldown_that_is_a_guess(clock, hass):
+    busy, pool = await cooling_and_throttled(hass, BUSY, (1, "a"))
+    calls = await start_tasks(pool, *"123")
+    await clock.advance(21)
+    assert (texts_sent_to(busy), pool.about(busy)["status"]) == ("01", "cooling")
+    assert await clock.time(asyncio.gather(*calls)) == (["a"] * 3, 1.25)
+
+
+async def test_a_member_that_refuses_its_trial_is_left_alone(clock, hass):
+    busy, pool = await cooling_and_throttled(hass, BUSY, BUSY, "a")
+    calls = await start_tasks(pool, *"123")
+    await clock.advance(119)
+    assert texts_sent_to(busy) == "01"
+    await clock.time(asyncio.gather(*calls))
+
+
+@pytest.mark.parametrize(
+    ("refusal", "limits", "texts"),
+    [(BUSY, {}, "1"), (busy_for(200), {}, "12"), (BUSY, {"daily_limit": 1}, "12")],
+    ids=["one call alone", "a stated wait", "a limit too"],
+)
+async def test_a_cooldown_is_not_tried(clock, hass, refusal, limits, texts):
+    busy, pool = await cooling_and_throttled(hass, refusal, "a", **limits)
+    calls = await start_tasks(pool, *texts)
+    assert await clock.time(calls[0]) == ("b", 60.25)
+    assert texts_sent_to(busy) == "0"
+    await clock.time(asyncio.gather(*calls))
+
+
 async def test_calls_go_in_order_across_pools_and_a_cancelled_one_leaves(clock, hass):
     one = await throttled_pool(hass, member := Tasker("a"), max_wait=600)
     two = await pool_of(hass, member, limits=[ONE_A_MINUTE], max_wait=600)

@@ -17,7 +17,7 @@ from ..house import ROOT
 from ..report import table
 from .router import litellm_command
 
-SEEDS, SIDES, AT_ONCE = (1, 2, 3), ("AI Pool", "Router"), 2
+SEEDS, SIDES, AT_ONCE = range(1, 11), ("AI Pool", "Router"), 2
 
 type Target = Callable[[Score, Score], tuple[float, float]]
 """Takes the pool's score and the Router's. Returns a figure, and the most that it may be."""

@@ -22,7 +22,7 @@ def _record(cls: Callable[..., Any], **fields: Any) -> Any:
 
 
 _WINDOW = [_record(Second, time=_SECONDS, requests=_COUNT, chars=_COUNT, answered=_COUNT)]
-_WAIT = _record(Wait, since=_SECONDS, until=_SECONDS, stated=bool)
+_WAIT = _record(Wait, since=_SECONDS, until=_SECONDS, stated=bool, tried=bool)
 _SAMPLE = vol.All(vol.ExactSequence([_COUNT, _SECONDS, _SIZE]), Sample._make)
 
 

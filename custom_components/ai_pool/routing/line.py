@@ -10,6 +10,7 @@ import math
 
 from ..usage.periods import Moment
 from .member import Member
+from .status import Standing
 
 MOST_WAITING = 100
 """In one pool."""
@@ -28,6 +29,8 @@ class Waiter:
     """On the event loop's clock."""
     members: Callable[[], Sequence[Member]]
     """All that it would ask, were they ready."""
+    may_try: Callable[[Member], bool]
+    """Tells whether it would put a member's cooldown to the test."""
     awaited: Sequence[Member]
     """Those that it expects to be ready in time."""
     look_again: Callable[[], Sequence[Member]]
@@ -84,17 +87,17 @@ class Line:
         self._stop_timer()
         self._serving = True
         loop, now, due = asyncio.get_running_loop(), self._now(), math.inf
-        ready_at: dict[tuple[Member, bool], float] = {}
+        known: dict[tuple[Member, bool], Standing] = {}
         try:
             for waiter in self._waiters.copy():
-                if (look_at := self._next_look(waiter, ready_at, now)) <= loop.time():
+                if (look_at := self._next_look(waiter, known, now)) <= loop.time():
                     waiter.awaited = waiter.look_again()
-                    ready_at.clear()
+                    known.clear()
                     now = self._now()
                     if not waiter.awaited:
                         self.leave(waiter)
                         continue
-                    look_at = self._next_look(waiter, ready_at, now, only_later=True)
+                    look_at = self._next_look(waiter, known, now, only_later=True)
                 due = min(due, look_at + _MARGIN, waiter.gives_up_at)
         finally:
             self._serving = False
@@ -104,7 +107,7 @@ class Line:
     def _next_look(
         self,
         waiter: Waiter,
-        known: dict[tuple[Member, bool], float],
+        known: dict[tuple[Member, bool], Standing],
         now: Moment,
         *,
         only_later: bool = False,
@@ -114,8 +117,9 @@ class Line:
 
         def ready_at(member: Member) -> float:
             if (key := (member, waiter.for_image)) not in known:
-                known[key] = member.standing(now, for_image=waiter.for_image).ready_at
-            return loop_time + known[key] - now.time
+                known[key] = member.standing(now, for_image=waiter.for_image)
+            time = known[key].trial_at if waiter.may_try(member) else known[key].ready_at
+            return loop_time + time - now.time
 
         times = {member: ready_at(member) for member in waiter.members()}
         if only_later:  # It has just chosen, so those that are ready do not suit it.

@@ -58,7 +58,8 @@ class Router:
 
     def next_choice(self) -> Choice:
         """Return who would be asked for a call that any member can do."""
-        return self._lineup.choose(self._host.now())
+        now = self._host.now()
+        return self._lineup.choose(now, lambda member: member.standing(now))
 
     def start_new_day(self) -> None:
         """Start the counts of the pool and its members again, if a new day has begun."""

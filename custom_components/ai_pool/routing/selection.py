@@ -16,7 +16,7 @@ from .member import Member
 from .overtaken import Overtaken
 from .recorder import Host
 from .settings import Policy
-from .status import Reason, Standing, Status
+from .status import HEALTHY, Reason, Standing, Status
 from .strategies import Choice, Lineup
 
 _ASLEEP = (Status.UNAVAILABLE, Reason.NOT_LOADED, Reason.ONLY_WHEN)
@@ -58,12 +58,16 @@ class Selection:
             return Choice(None, False, {})
         if self._max_wait:
             self._line.serve()
-        last = self._last_attempts()
+        now, last = self._host.now(), self._last_attempts()
 
-        def may_ask(member: Member, standing: Standing) -> bool:
-            return member not in last or (standing.ready and self._may_repeat(last[member]))
+        def standing_of(member: Member) -> Standing | None:
+            standing = self._standing(member, now)
+            if member in last:
+                return standing if standing.ready and self._may_repeat(last[member]) else None
+            on_trial = standing.trial_at <= now.time and self._may_try(member)
+            return HEALTHY if on_trial else standing
 
-        return team.lineup.choose(self._host.now(), self._call, may_ask)
+        return team.lineup.choose(now, standing_of, self._call)
 
     def wake_passed_over(self, choice: Choice) -> None:
         """Wake the unavailable members that would have been asked before the chosen one."""
@@ -128,6 +132,7 @@ class Selection:
             for_image=call.for_image,
             gives_up_at=loop.time() + self._wait_left(),
             members=self._candidates,
+            may_try=self._may_try,
             awaited=awaited,
             look_again=look_again,
         )
@@ -165,6 +170,14 @@ class Selection:
 
     def _may_repeat(self, attempt: Attempt[Any]) -> bool:
         return attempt.trace.kind is Kind.CAPACITY and self._max_wait > 0
+
+    def _may_try(self, member: Member) -> bool:
+        """Tell whether it may put a cooldown to the test. That pays only if several calls wait."""
+        return (
+            self._waiting_since is not None
+            and self._line.length(self._team) > 1
+            and all(attempt.member is not member for attempt in self._attempts)
+        )
 
     def _standing(self, member: Member, now: Moment) -> Standing:
         return member.standing(now, for_image=self._call.for_image)

@@ -53,6 +53,8 @@ class Standing(NamedTuple):
     """When this status ends by itself."""
     ready_at: float = math.inf
     """When nothing holds the member back any more. It is 0 if nothing does now."""
+    trial_at: float = math.inf
+    """When nothing does but a cooldown that one request may put to the test."""
     last_resort: bool = False
     """It is not ready, but may be asked if nobody else can."""
     worth_waiting: bool = False
@@ -64,8 +66,8 @@ class Standing(NamedTuple):
         return not self.ready_at
 
 
-HEALTHY = Standing(Status.HEALTHY, Status.HEALTHY, ready_at=0)
-FAILING = Standing(Status.FAILING, Status.FAILING, ready_at=0)
+HEALTHY = Standing(Status.HEALTHY, Status.HEALTHY, ready_at=0, trial_at=0)
+FAILING = Standing(Status.FAILING, Status.FAILING, ready_at=0, trial_at=0)
 
 
 def end_of(status: Status, holds: Sequence[Hold]) -> float | None:
@@ -88,6 +90,7 @@ def held_back(holds: Sequence[Hold], *, strict: bool) -> Standing:
         Reason.BUDGET if Cause.BUDGET in causes else status,
         until=end_of(status, holds),
         ready_at=max(hold.until for hold in holds),
+        trial_at=max(min(hold.until, hold.trial_at) for hold in holds),
         last_resort=Cause.REST not in causes and not is_capped(holds, strict=strict),
         worth_waiting=any(hold.certain for hold in holds),
     )

@@ -37,23 +37,23 @@ class Lineup:
     def choose(
         self,
         now: Moment,
+        standing_of: Callable[[Member], Standing | None],
         call: Call[Any] | None = None,
-        may_ask: Callable[[Member, Standing], bool] = lambda member, standing: True,
     ) -> Choice:
         """Return the best member for a call: ready before last resorts, regular before standby.
 
-        Without a call, every member is taken to fit.
+        A member with no standing is left out. Without a call, every member is taken to fit.
         """
-        for_image, order = bool(call and call.for_image), self._ordered(now)
+        order = self._ordered(now)
         for member in filter(call.prefers, order) if call else ():
-            standing = member.standing(now, for_image=for_image)
-            if standing.ready and may_ask(member, standing) and not _unfit(member, call, now):
+            standing = standing_of(member)
+            if standing is not None and standing.ready and not _unfit(member, call, now):
                 return Choice(member, True, {})
 
         passed: dict[Member, Status | Reason] = {}
         best, best_rank, ahead = None, (len(_LAST_RESORTS) + 1, False), len(order)
         for member in order:
-            if not may_ask(member, standing := member.standing(now, for_image=for_image)):
+            if (standing := standing_of(member)) is None:
                 continue
             standby = member.standby
             rank = (_LAST_RESORTS.get(standing.status, 0), standby)

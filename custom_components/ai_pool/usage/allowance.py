@@ -1,12 +1,14 @@
 """What a provider allows for one model on one account: its count, its waits and its limits."""
 
 from dataclasses import dataclass, field
+import math
 
 from .counters import Daily, Second, for_writing, last_minute
 from .periods import MINUTE, Moment
 
 _SHORTEST_COOLDOWN, _LONGEST_COOLDOWN = 1, 3600
 _MOST_DOUBLINGS = 3
+_SHARE_BEFORE_TRIAL = 0.1
 _FIRST_REST, _LONGEST_REST = MINUTE, 30 * MINUTE
 _LEARNED_RPM_LASTS = 7 * 86400
 
@@ -19,6 +21,8 @@ class Wait:
     until: float = 0
     stated: bool = False
     """The provider named its end."""
+    tried: bool = False
+    """A request was sent in it."""
 
     def end(self, now: Moment) -> float | None:
         """Return its end, or None if it is over. A clock set back does not make it longer."""
@@ -74,7 +78,15 @@ class Allowance:
             self.refusals += 1
         until = now.time + usual * 2 ** min(self.refusals - 1, _MOST_DOUBLINGS)
         if until > (ends or 0):
-            self.cooldown = Wait(now.time, until)
+            self.cooldown = Wait(now.time, until, tried=bool(ends) and self.cooldown.tried)
+
+    @property
+    def trial_at(self) -> float:
+        """Return from when the cooldown may be put to the test: once, and only if it is a guess."""
+        wait = self.cooldown
+        if wait.stated or wait.tried:
+            return math.inf
+        return wait.since + _SHARE_BEFORE_TRIAL * (wait.until - wait.since)
 
     def mark_spent(self, now: Moment, until: float, *, stated: bool, again: bool) -> None:
         """Note a spent quota. `again` says that the request was sent as a last resort."""

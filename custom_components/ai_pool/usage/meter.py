@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
+import math
 from typing import NamedTuple
 
 from ..failures.kinds import Kind, Verdict
@@ -32,6 +33,8 @@ class Hold(NamedTuple):
     until: float
     certain: bool = False
     """A request before then is bound to be refused, and one after it is likely to be answered."""
+    trial_at: float = math.inf
+    """From then on, one request may find out whether it still holds."""
 
 
 _CAUSE_BY_PERIOD = {Period.DAY: Cause.DAILY_LIMIT, Period.MINUTE: Cause.MINUTE_LIMIT}
@@ -45,14 +48,13 @@ def _dates(budget: Limit, now: Moment) -> tuple[int, int]:
 
 
 def _waits(allowance: Allowance, now: Moment) -> list[Hold]:
-    waits = {
-        Cause.QUOTA: allowance.spent,
-        Cause.REST: allowance.rest,
-        Cause.COOLDOWN: allowance.cooldown,
-    }
-    return [
+    waits = {Cause.QUOTA: allowance.spent, Cause.REST: allowance.rest}
+    holds = [
         Hold(cause, until, wait.stated) for cause, wait in waits.items() if (until := wait.end(now))
     ]
+    if until := allowance.cooldown.end(now):
+        holds.append(Hold(Cause.COOLDOWN, until, allowance.cooldown.stated, allowance.trial_at))
+    return holds
 
 
 class Meter:
@@ -148,6 +150,8 @@ class Meter:
         allowance = self.allowance
         day = allowance.today(now.seen_from(self.provider.zone))
         day.last_used = now.time
+        for asked in self._for_images if for_image else self._for_text:
+            asked.cooldown.tried = True
         return Request(
             now.time,
             for_image,
