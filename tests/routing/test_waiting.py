@@ -115,6 +115,14 @@ async def test_a_cooldown_is_not_tried(clock, hass, refusal, limits, texts):
     await clock.time(asyncio.gather(*calls))
 
 
+async def test_no_trial_is_made_by_a_call_that_was_refused_or_that_runs(clock, hass):
+    slow, busy = Tasker("a", (45, "a")), Tasker("b", (1, BUSY), (1, BUSY), "b")
+    pool = await pool_of(hass, slow, busy, limits=[ONE_A_MINUTE, {}], cooldown=50, max_wait=120)
+    calls = await start_tasks(pool, *"012")
+    assert await clock.time(asyncio.gather(*calls)) == (["a", "b", "b"], 51.25)
+    assert texts_sent_to(busy) == "1212"
+
+
 async def test_calls_go_in_order_across_pools_and_a_cancelled_one_leaves(clock, hass):
     one = await throttled_pool(hass, member := Tasker("a"), max_wait=600)
     two = await pool_of(hass, member, limits=[ONE_A_MINUTE], max_wait=600)
