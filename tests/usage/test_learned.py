@@ -3,10 +3,10 @@
 import pytest
 
 from homeassistant.exceptions import HomeAssistantError
-from tests.common import SPENT, ask, ask_often, pool_of
+from tests.common import BUSY, SPENT, ask, ask_often, pool_of
 from tools.providers import GEMINI
 from tools.standins.script import Limit, Reply
-from tools.stubs import Tasker
+from tools.stubs import SILENT, Agent, Tasker
 
 
 def over(limit, period):
@@ -101,3 +101,24 @@ async def test_the_sensor_of_a_daily_limit_says_whether_it_was_learned(clock, ha
         assert (sensor.state, about) == (state, [limit, 1, was_learned, False])
     await ask(told)
     assert untold.sensor("daily_limit", member).state == "0", "the provider says that it is spent"
+
+
+@pytest.mark.parametrize(
+    ("cls", "refusal", "seconds"),
+    [
+        (Tasker, over(5, "min"), 20),
+        (Tasker, over(20, "day"), 20),
+        (Tasker, BUSY, 10),
+        (Agent, over(5, "min"), 0.5),
+    ],
+)
+async def test_a_task_is_slow_to_double_its_request_on_a_tight_allowance(
+    clock, hass, cls, refusal, seconds
+):
+    first, second = cls("a"), cls("b", refusal, "b")
+    await ask(await pool_of(hass, second))
+    await clock.advance(61)
+    pool = await pool_of(hass, first, second)
+    await ask_often(pool, 5)
+    first.script(SILENT)
+    assert [await clock.time(ask(pool)) for _ in range(2)] == [("b", seconds), ("b", 0.02)]

@@ -30,7 +30,7 @@ from .tokens import estimate_tokens
 if TYPE_CHECKING:
     from homeassistant.components.ai_task.evaluation import EvaluationTask, EvaluationTaskResult
 
-_TIMING = Timing(shortest_head_start=10)
+_TIMING = Timing(shortest_head_start=10, saves_requests=True)
 
 
 def _has(entity: AITaskEntity, feature: Feature, attachments: object) -> bool:

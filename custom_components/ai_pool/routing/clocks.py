@@ -24,6 +24,8 @@ class Timing:
     """Nobody can take over once there has been output."""
     allows_takeover: bool = False
     """Another member may take over from one that falls silent after it has begun."""
+    saves_requests: bool = False
+    """A request from a tight allowance is worth more than a quicker answer."""
 
 
 class Clocks:

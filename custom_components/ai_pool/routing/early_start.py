@@ -26,6 +26,15 @@ def _twice(attempt: Attempt[Any], head_start: float) -> float:
     return min(2 * head_start, _LONGEST_SHARE_OF_DEADLINE * attempt.clocks.seconds)
 
 
+def _is_costly(call: Call[Any], member: Member, follower: Member) -> bool:
+    """Tell whether a needless start costs money, privacy, or a request that a later call needs."""
+    return (
+        follower.standby
+        or (member.profile.local and not follower.profile.local)
+        or (call.timing.saves_requests and follower.meter.allowance.is_tight)
+    )
+
+
 def overdue_at(call: Call[Any], attempt: Attempt[Any], follower: Member | None = None) -> float:
     """Return when a silent attempt has had its head start over the member that follows it."""
     member, since = attempt.member, attempt.clocks.silent_since
@@ -38,9 +47,7 @@ def overdue_at(call: Call[Any], attempt: Attempt[Any], follower: Member | None =
         return since + head_start
     if call.may_be_opaque(follower):  # It could not be stopped if the slow member answered.
         return math.inf
-    # A standby costs money, and a cloud member takes the request out of the house.
-    leaves_home = member.profile.local and not follower.profile.local
-    if follower.standby or leaves_home:
+    if _is_costly(call, member, follower):
         return since + _twice(attempt, head_start)
     return since + head_start
 

@@ -61,6 +61,11 @@ class Allowance:
     learned_rpm_at: float = 0
     learned_daily: int | None = None
 
+    @property
+    def is_tight(self) -> bool:
+        """Tell whether the home has run into one of its limits."""
+        return bool(self.learned_rpm or self.learned_daily)
+
     def today(self, now: Moment) -> ProviderDay:
         """Start a new day if one is due, and return its counts. `now` is the provider's."""
         self.day = for_writing(self.day, now)
