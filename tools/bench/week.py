@@ -98,10 +98,9 @@ async def week() -> bool:
         (household, side): _together([scores[household, seed, side] for seed in SEEDS])
         for household, side in product(TARGETS, SIDES)
     }
-    print("The households are a model, not recordings. The pool has default settings, and the")
-    print(
-        "Router its best tuning. An upload is needless if the local server would have answered.\n"
-    )
+    print("The households are a model, not recordings.")
+    print("The pool has default settings, and the Router its best tuning.")
+    print("An upload is needless if the local server would have answered.\n")
     _print(["Household", "Seed", "Through"], scores)
     print("The targets hold for a household's weeks together.\n")
     _print(["Household", "Through"], totals)
