@@ -32,6 +32,11 @@ type _Silence = tuple[str, bytes]
 """The format and the bytes for a text with nothing to say. Other audio is streamed."""
 
 
+def _failure_in(logged: Logged, kind: Kind | None = None) -> BaseException | None:
+    """Return what a member has logged, as an error. `kind` is for a line without an exception."""
+    return logged.error or (MemberFailed(logged.line, kind) if logged.line else None)
+
+
 class _TextReader(Reader[str]):
     """Holds the deadline while the member waits for text."""
 
@@ -176,9 +181,7 @@ class Speech(PoolCall[tts.TextToSpeechEntity, _Silence | None]):
                 self._check_whole(attempt, reader, logged)
                 return
             self._decline_if_nothing_to_say(attempt, header)
-            if logged.error or logged.line:
-                raise logged.error or MemberFailed(logged.line or "")
-            raise NoAnswer(sentence(self.hass, "no_audio"), Kind.UNKNOWN)
+            raise _failure_in(logged) or NoAnswer(sentence(self.hass, "no_audio"), Kind.UNKNOWN)
 
     async def _stream(
         self, attempt: Attempt[_Silence | None], response: tts.TTSAudioResponse, logged: Logged
@@ -202,14 +205,11 @@ class Speech(PoolCall[tts.TextToSpeechEntity, _Silence | None]):
         self, attempt: Attempt[_Silence | None], reader: _TextReader, logged: Logged
     ) -> None:
         """Raise if the speech broke off. Wyoming ends its stream as usual when its server goes."""
+        failure = _failure_in(logged, Kind.TRANSIENT)
         if self.input.left_midway(reader):
-            if logged.error or logged.line:
-                raise logged.error or MemberFailed(logged.line or "", Kind.TRANSIENT)
-            raise NoAnswer(sentence(self.hass, "cut_short"), Kind.TRANSIENT)
-        if logged.error or logged.line:
-            error = logged.error or MemberFailed(logged.line or "", Kind.TRANSIENT)
-            if self.judge(attempt.member, error, None).lost_connection:
-                raise error
+            raise failure or NoAnswer(sentence(self.hass, "cut_short"), Kind.TRANSIENT)
+        if failure and self.judge(attempt.member, failure, None).lost_connection:
+            raise failure
 
     def _decline_if_nothing_to_say(
         self, attempt: Attempt[_Silence | None], header: _Silence | None
