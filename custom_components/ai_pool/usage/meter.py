@@ -89,16 +89,16 @@ class Meter:
 
     def balance(self, limit: Limit, now: Moment) -> Balance:
         """Return how any limit stands."""
-        used = self._used(limit, now)
         if limit.is_budget:
             first, following = _dates(limit, now)
-            estimated = self.account.total(limit.counts, first, now)[1]
+            used, estimated = self.account.total(limit.counts, first, now)
             since, resets_at = start_of(first, now.zone), start_of(following, now.zone)
             return Balance(limit, used, since, resets_at, self.account.last_used, estimated)
         if limit.period is Period.DAY:
             now = now.seen_from(self.provider.zone)
-            day = self.allowance.today(now)
-            return Balance(limit, used, start_of(now.date, now.zone), now.midnight, day.last_used)
+            day, since = self.allowance.today(now), start_of(now.date, now.zone)
+            return Balance(limit, day.requests, since, now.midnight, day.last_used)
+        used = self._used(limit, now)
         room_at, too_many = now.time, used - limit.amount
         for second in self.allowance.window:
             if too_many < 0:
