@@ -53,7 +53,7 @@ class Watcher:
         self._hass, self._pools = hass, pools
         self._accounts: dict[str, _Account] = {}
         self._by_member: _Index = defaultdict(set)
-        self._by_switch: _Index = defaultdict(set)
+        self._switches: set[str] = set()
         self._by_any_entity: _Index = defaultdict(set)
 
     @callback
@@ -73,7 +73,7 @@ class Watcher:
     @callback
     def update_index(self) -> None:
         """Note which entities and config entries the pools now depend on."""
-        for index in (self._by_member, self._by_switch, self._by_any_entity):
+        for index in (self._by_member, self._switches, self._by_any_entity):
             index.clear()
         accounts = {}
         for pool in self._pools.values():
@@ -81,7 +81,7 @@ class Watcher:
                 settings, entry_id = member.settings, member.profile.entry_id
                 self._by_member[settings.entity_id].add(pool)
                 if settings.only_when:
-                    self._by_switch[settings.only_when].add(pool)
+                    self._switches.add(settings.only_when)
                 for entity_id in filter(
                     None, (member.entity_id, settings.only_when, settings.wake)
                 ):
@@ -118,7 +118,7 @@ class Watcher:
         entity_id, old, new = data["entity_id"], data["old_state"], data["new_state"]
         if old is None or new is None:
             pools = self._by_any_entity.get(entity_id)
-        elif entity_id in self._by_switch:
+        elif entity_id in self._switches:
             pools = self._by_any_entity[entity_id] if old.state != new.state else None
         # A member's state is the time of its last call, which is no news.
         elif STATE_UNAVAILABLE in (old.state, new.state) or old.attributes != new.attributes:
